@@ -1,0 +1,27 @@
+"""Places unlike anything a person has tried, and that they will still love.
+
+Names are imported on first use, so that the command line starts without a numerical library.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "AfieldError": "afield.errors",
+    "Dataset": "afield.data.dataset",
+    "Recommender": "afield.recommender",
+    "Request": "afield.discovery.request",
+    "read": "afield.readers",
+    "star_model": "afield.ratings.star_model",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'afield' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

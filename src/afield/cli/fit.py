@@ -1,0 +1,5 @@
+"""`afield fit`."""
+
+
+def fit() -> None:
+    """Learn from reviews and save the model."""

@@ -1,0 +1,1 @@
+"""A made-up town, for trying afield and for tests and benchmarks."""

@@ -1,0 +1,1 @@
+"""Metrics, tuning and reports, measured through the code that serves."""

@@ -1,0 +1,1 @@
+"""Numbers that describe places and people: text vectors, item features, similarities."""

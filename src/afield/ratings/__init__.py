@@ -1,0 +1,1 @@
+"""Step 4 of a list: how many stars would this person give?"""

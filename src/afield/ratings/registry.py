@@ -1,0 +1,23 @@
+"""Every star model by name. A model's module is imported only when it is used."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from afield.errors import AfieldError, closest
+
+if TYPE_CHECKING:
+    from afield.ratings.contract import Rule
+
+DEFAULT = "baseline"
+
+MODELS = {
+    "baseline": "baseline.Baseline",
+}
+
+
+def rule_named(name: str) -> "type[Rule]":
+    if name not in MODELS:
+        hint = closest(name, MODELS, limit=1)
+        raise AfieldError(f"No model is called {name!r}.{hint} Choose from: {', '.join(MODELS)}.")
+    module, _, rule = MODELS[name].rpartition(".")
+    return getattr(import_module(f"afield.ratings.{module}"), rule)

@@ -1,0 +1,210 @@
+"""A star model as users hold it: a rule, its settings, and the data that gives ids a meaning."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from pydantic import ValidationError
+
+from afield.data import runs
+from afield.data.dataset import Dataset, days_of
+from afield.data.history import Histories
+from afield.data.stored import from_tree, to_tree
+from afield.errors import AfieldError, invalid
+from afield.ratings.calibration import Calibrator
+from afield.ratings.contract import Parts, Queries, Rule
+from afield.ratings.registry import DEFAULT, rule_named
+from afield.runtime import progress, threads
+
+_QUERIES_PER_TASK = 32_768
+_CALIBRATION_SHARE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    stars: np.ndarray
+    chances: np.ndarray  # queries by the scale's levels
+    chance_liked: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class _Fitted:
+    data: Dataset
+    rule: Rule
+    items_learned: int  # places added since then are unknown to the rule
+    same_users: bool = True  # whether the stored histories are still those that it learned from
+    calibrator: Calibrator | None = None
+
+
+class StarModel:
+    """Predicts ratings.
+
+    >>> star_model("baseline", item_shrinkage=10).settings.item_shrinkage
+    10.0
+    """
+
+    def __init__(self, name: str = DEFAULT, /, **settings: Any) -> None:
+        self.name = name
+        self._kind = rule_named(name)
+        try:
+            self.settings = self._kind.Settings(**settings)
+        except ValidationError as error:
+            raise invalid(error, self._kind.Settings.model_fields) from None
+        self._state: _Fitted | None = None
+
+    def __repr__(self) -> str:
+        return f"<StarModel {self.name}: {self.settings}>"
+
+    @property
+    def data(self) -> Dataset:
+        return self._fitted.data
+
+    @property
+    def rule(self) -> Rule:
+        return self._fitted.rule
+
+    def fit(self, data: Dataset) -> Self:
+        """Learn from `data`, forgetting any earlier fit."""
+        if not isinstance(data, Dataset):
+            raise AfieldError("fit takes a data set: pass your file or frame to afield.read first.")
+        if not len(data):
+            raise AfieldError("There are no ratings to learn from.")
+        with progress.stage(f"Learning stars ({self.name})"):
+            self._state = _Fitted(data, self._kind.learn(data, self.settings), len(data.catalog))
+        return self
+
+    def update(self, data: Dataset) -> None:
+        """Move to grown data, in which earlier places keep their codes."""
+        if rule := self.rule.updated(data, self.settings):
+            self._state = _Fitted(data, rule, len(data.catalog), True, self._fitted.calibrator)
+        else:
+            self._state = replace(self._fitted, data=data, same_users=False)
+
+    def calibrate(self) -> None:
+        """Prepare `forecast`. A rule without chances of its own is refitted on nine tenths."""
+        data = self.data
+        if self._fitted.calibrator or self._kind.chances is not Rule.chances:
+            return
+        held = np.random.default_rng(self.settings.seed).random(len(data)) < _CALIBRATION_SHARE
+        held[0] = False
+        trial = StarModel(self.name, **dict(self.settings)).fit(data.where(~held))
+        unseen = data.histories.where(held)
+        calibrator = Calibrator.learn(trial.predict_reviews(unseen), unseen.ratings, data.scale)
+        self._state = replace(self._fitted, calibrator=calibrator)
+
+    def predict(self, pairs: Any, *, chances: bool = False) -> pl.DataFrame:
+        """Expected stars for each (user, item) of a frame, a file or a list, in its order.
+
+        Unknown ids get the cold-start answer, and are flagged. With `chances`, the chance of
+        liking and of each star value follow.
+        """
+        from afield.readers import read_pairs
+
+        table = read_pairs(pairs)
+        users = self.data.users.codes(table["user_id"])
+        items = self.data.catalog.ids.codes(table["item_id"])
+        dated = "date" in table.columns
+        days = days_of(table["date"]) if dated else np.full(len(items), np.nan, np.float32)
+        order = np.argsort(users, kind="stable")
+        people, counts = np.unique(users, return_counts=True)
+        histories = self.data.histories.take(people)
+        asked = Queries(histories, runs.starts_of(counts), items[order], days[order], people)
+        back = np.empty_like(order)
+        back[order] = np.arange(len(order))
+        forecast = self.forecast(asked) if chances else None
+        stars = forecast.stars if forecast else self.stars(asked)
+        columns = {"prediction": stars[back], "user_known": users >= 0, "item_known": items >= 0}
+        if forecast:
+            columns["chance_liked"] = forecast.chance_liked[back]
+            for level, chance in zip(self.data.scale.levels, forecast.chances.T, strict=True):
+                columns[f"chance_{level:.6g}"] = chance[back]
+        return table.select("user_id", "item_id").with_columns(**columns)
+
+    def predict_reviews(self, reviews: Histories) -> np.ndarray:
+        """Expected stars for other reviews by the stored users, such as those held out."""
+        everyone = np.arange(len(reviews), dtype=np.int32)
+        known = self.data.histories
+        return self.stars(Queries(known, reviews.starts, reviews.items, reviews.days, everyone))
+
+    def stars(self, asked: Queries) -> np.ndarray:
+        """Expected stars, within the scale."""
+        stars = np.concatenate(threads.each(self.rule.stars, _tasks(self._for_rule(asked))))
+        if not np.isfinite(stars).all():
+            raise AfieldError(f"{self.name} gave a prediction that is not a number. Fit it anew.")
+        scale = self.data.scale
+        return np.clip(stars, scale.low, scale.high).astype(np.float32, copy=False)
+
+    def forecast(self, asked: Queries) -> Forecast:
+        """Expected stars, with the chance of each value and of liking."""
+        self.calibrate()
+        scale = self.data.scale
+        if calibrator := self._fitted.calibrator:
+            stars = self.stars(asked)
+            chances = calibrator.chances(stars)
+        else:
+            own: list[Any] = threads.each(self.rule.chances, _tasks(self._for_rule(asked)))
+            chances = np.concatenate(own)
+            expected = np.einsum("ql,l->q", chances, scale.levels.astype(np.float32))
+            stars = np.clip(expected, scale.low, scale.high)
+        liked = np.einsum("ql,l->q", chances, (scale.floors >= scale.liked).astype(np.float32))
+        return Forecast(stars, chances, np.minimum(liked, 1))
+
+    def parts(self, history: Histories, item: int) -> Parts:
+        """Split one prediction into parts that sum to it, one for each review in `history`."""
+        asked = Queries.of(history, np.array([0, 1]), np.array([item], np.int32))
+        parts = self.rule.parts(self._for_rule(asked))
+        reviews = np.zeros(len(history.items))
+        reviews[self._usable(history)] = parts.reviews
+        named = {name: float(value) for name, value in parts.named.items()}
+        stars, scale = float(self.stars(asked)[0]), self.data.scale
+        if not scale.low <= (total := sum(named.values()) + reviews.sum()) <= scale.high:
+            named["keeping to the scale"] = stars - total
+        return Parts(named, reviews)
+
+    def to_tree(self) -> dict[str, Any]:
+        """What the model file keeps, beside the data."""
+        learned = ("rule", "items_learned", "same_users", "calibrator")
+        state = {name: getattr(self._fitted, name) for name in learned}
+        return to_tree({"name": self.name, "settings": self.settings, **state})
+
+    @classmethod
+    def from_tree(cls, tree: dict[str, Any], data: Dataset) -> Self:
+        model = cls(tree["name"], **tree["settings"])
+        rule = from_tree(model._kind, tree["rule"])
+        calibrator = from_tree(Calibrator, tree["calibrator"])
+        model._state = _Fitted(data, rule, tree["items_learned"], tree["same_users"], calibrator)
+        return model
+
+    @property
+    def _fitted(self) -> _Fitted:
+        if self._state is None:
+            raise AfieldError("This model has not been fitted. Call fit(data) first.")
+        return self._state
+
+    def _usable(self, histories: Histories) -> np.ndarray:
+        return ~np.isnan(histories.ratings) & (histories.items < self._fitted.items_learned)
+
+    def _for_rule(self, asked: Queries) -> Queries:
+        """Hide what the contract spares a rule: unrated visits, and places added since the fit."""
+        if not (usable := self._usable(asked.histories)).all():
+            asked = replace(asked, histories=asked.histories.where(usable))
+        if not self._fitted.same_users:
+            items = np.where(asked.items < self._fitted.items_learned, asked.items, -1)
+            asked = replace(asked, items=items, stored=np.full_like(asked.stored, -1))
+        return asked
+
+
+def _tasks(asked: Queries) -> list[Queries]:
+    """Cut the queries between people, into pieces that are each worth a thread."""
+    if len(asked.items) <= _QUERIES_PER_TASK:
+        return [asked]
+    cuts = np.searchsorted(asked.starts, np.arange(0, len(asked.items), _QUERIES_PER_TASK))
+    edges = np.unique([*cuts, len(asked.histories)]).tolist()
+    return [asked.between(first, stop) for first, stop in pairwise(edges)]
+
+
+def star_model(name: str = DEFAULT, /, **settings: Any) -> StarModel:
+    """A model of stars alone, by name: `star_model("svd", factors=100).fit(data)`."""
+    return StarModel(name, **settings)

@@ -1,0 +1,1 @@
+"""What long work runs on: compiled kernels, threads, progress and safe writing."""

@@ -1,0 +1,1 @@
+"""The JSON service and the web page."""

@@ -15,6 +15,7 @@ from afield.errors import AfieldError
 
 # Each is a function of that name in a module of that name.
 COMMANDS = (
+    "inspect",
     "fit",
 )  # fmt: skip
 

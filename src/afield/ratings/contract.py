@@ -16,10 +16,15 @@ from pydantic import BaseModel, ConfigDict, Field
 from afield.data import runs
 from afield.data.dataset import Dataset
 from afield.data.history import Histories
+from afield.errors import AfieldError
 
 # Names of the parts of a prediction that several models share.
 AVERAGE = "everyone's average"
 OWN_RECORD = "the place's own record"
+
+
+class Diverged(AfieldError):
+    """Training ran away. A search of settings can catch this and go on."""
 
 
 class Settings(BaseModel):

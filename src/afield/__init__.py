@@ -11,6 +11,7 @@ _HOMES = {
     "Dataset": "afield.data.dataset",
     "Recommender": "afield.recommender",
     "Request": "afield.discovery.request",
+    "evaluate": "afield.evaluation.stars",
     "inspect": "afield.evaluation.inspection",
     "read": "afield.readers",
     "star_model": "afield.ratings.star_model",

@@ -26,6 +26,17 @@ def check_writable(path: str | Path) -> None:
             tempfile.TemporaryFile(dir=target.parent).close()
 
 
+def make_folder(path: str | Path) -> Path:
+    """A folder that exists and can be written in."""
+    folder = Path(path)
+    if folder.exists() and not folder.is_dir():
+        raise AfieldError(f"Cannot write in {path}: it is a file. Give a folder.")
+    with _explained(path):
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    return folder
+
+
 @contextmanager
 def replacing(path: str | Path) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` only once the block has ended well."""

@@ -15,6 +15,7 @@ _HOMES = {
     "inspect": "afield.evaluation.inspection",
     "read": "afield.readers",
     "star_model": "afield.ratings.star_model",
+    "tune": "afield.evaluation.tuning",
 }
 __all__ = sorted(_HOMES)
 

@@ -17,6 +17,8 @@ from afield.errors import AfieldError
 COMMANDS = (
     "inspect",
     "fit",
+    "evaluate",
+    "tune",
 )  # fmt: skip
 
 app = typer.Typer(

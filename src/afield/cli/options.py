@@ -50,6 +50,9 @@ Shown = Annotated[Format | None, Option("--format", help="How to write results. 
 Output = Annotated[
     Path | None, Option(metavar="FILE", help="Write results to a .csv, .json or .parquet file.")
 ]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
+]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same result.")]
 Threads = Annotated[
     int | None,

@@ -55,11 +55,23 @@ class Destination:
         """Write one object: as it is in JSON, and otherwise as rows of a name and a value."""
         import polars as pl
 
+        from afield.data.exports import flattened
+
         if self.format == Format.json:
             self.write_text(json.dumps(record, indent=2, default=str) + "\n")
         else:
-            rows = [(name, _cell(value)) for name, value in _flattened(record)]
+            rows = [(name, _cell(value)) for name, value in flattened(record)]
             self.write(pl.DataFrame(rows, {"figure": pl.String, "value": pl.String}, orient="row"))
+
+    def write_tables(self, tables: "Mapping[str, pl.DataFrame]") -> None:
+        """Write named tables: all of them for people or as one JSON object, else the first."""
+        if self.for_people:
+            titled = ((name.replace("_", " "), _drawn(table)) for name, table in tables.items())
+            self.write_text("\n".join(f"{x[:1].upper()}{x[1:]}\n\n{y}" for x, y in titled))
+        elif self.format == Format.json:
+            self.write_record({name: table.to_dicts() for name, table in tables.items()})
+        else:
+            self.write(next(iter(tables.values())))
 
     def write_text(self, text: str) -> None:
         with self._opened() as file:
@@ -82,14 +94,6 @@ def check_output(path: Path, inputs: Iterable[Path | None]) -> None:
         given and given.exists() and path.samefile(given) for given in inputs
     ):
         raise AfieldError(f"{path} is an input of this command. Write to another file.")
-
-
-def _flattened(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in record.items():
-        if isinstance(value, Mapping):
-            yield from _flattened(value, f"{prefix}{name}: ")
-        else:
-            yield f"{prefix}{name}", value
 
 
 def _cell(value: Any) -> str:

@@ -1,6 +1,6 @@
 """Streams of frames written as CSV, JSON or Parquet, one frame in memory at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 from typing import Any, BinaryIO
 
@@ -49,6 +49,15 @@ def write_parquet(frames: Frames, file: BinaryIO) -> None:
     register_io_source(source, schema=first.schema).sink_parquet(file)
     if failures:
         raise failures[0]
+
+
+def flattened(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """A nested record as rows of a name and a value."""
+    for name, value in record.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{name}: ")
+        else:
+            yield f"{prefix}{name}", value
 
 
 WRITERS: dict[str, Callable[[Frames, BinaryIO], None]] = {

@@ -27,10 +27,36 @@ class Split:
     test: np.ndarray
 
 
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """A data set with its splits: all that a worker needs, so that a task names only a number."""
+
+    data: Dataset
+    splits: list[Split]
+
+    def __len__(self) -> int:
+        return len(self.splits)
+
+    def train(self, at: int) -> Dataset:
+        return self.data.where(self.splits[at].train)
+
+    def test(self, at: int) -> Dataset:
+        return self.data.where(self.splits[at].test)
+
+    def table(self) -> pl.DataFrame:
+        """The reviews, with a column for each split that says "train", "test" or nothing."""
+        parts = pl.Series([None, "train", "test"], dtype=pl.Enum(["train", "test"]))
+        return self.data.table().with_columns(
+            parts.gather(split.train + 2 * split.test).alias(split.name) for split in self.splits
+        )
+
+
 def k_fold(data: Dataset, folds: int, seed: int = 0) -> list[Split]:
     """Each review is tested once, by a model that learned from all the other folds."""
     if not 2 <= folds <= MOST_FOLDS:
         raise AfieldError(f"Use from 2 to {MOST_FOLDS} folds, not {folds}.")
+    if seed < 0:
+        raise AfieldError(f"A seed is a whole number from 0 up, not {seed}.")
     if folds > len(data):
         raise AfieldError(f"{folds} folds need {folds} ratings or more, and there are {len(data)}.")
     fold = np.random.default_rng(seed).permutation(len(data)) % folds
@@ -54,9 +80,9 @@ def by_date(data: Dataset, cuts: Cuts) -> list[Split]:
         split = Split(cut.isoformat(), days < start, (days >= start) & (days < stop))
         if not (split.train.any() and split.test.any()):
             first, last = dates_of(np.array([np.nanmin(days), data.last_day]))
+            use = "test" if split.train.any() else "learn from"
             raise AfieldError(
-                f"A cut at {cut} leaves no reviews to {'test' if split.train.any() else 'learn from'}"
-                f". The reviews run from {first} to {last}."
+                f"A cut at {cut} leaves no reviews to {use}. They run from {first} to {last}."
             )
         splits.append(split)
     return splits
@@ -74,17 +100,26 @@ def usual_cuts(data: Dataset) -> list[date]:
 
 def chosen(
     data: Dataset, folds: int | None, cut: Cuts | None, seed: int, usual_folds: int
-) -> list[Split]:
+) -> Folds:
     """The splits that a caller's `folds` or `cut` asks for."""
     if cut and folds is not None:
         raise AfieldError("Give either folds or a cut, not both.")
     if cut:
-        return by_date(data, cut)
-    return k_fold(data, usual_folds if folds is None else folds, seed)
+        return Folds(data, by_date(data, cut))
+    return Folds(data, k_fold(data, usual_folds if folds is None else folds, seed))
+
+
+def check(data: Dataset) -> None:
+    """Refuse what cannot be measured."""
+    if not isinstance(data, Dataset):
+        raise AfieldError("This takes a data set: pass your file or frame to afield.read first.")
+    if not len(data):
+        raise AfieldError("There are no ratings to measure.")
 
 
 def with_min_reviews(data: Dataset, least: int) -> Dataset:
     """The largest part in which every user and every place has `least` reviews or more."""
+    check(data)
     kept = data
     while True:
         reviews = kept.histories
@@ -97,15 +132,12 @@ def with_min_reviews(data: Dataset, least: int) -> Dataset:
             f"No group of users and places has {least} reviews each among themselves. "
             "Ask for fewer."
         )
+    if len(kept) < len(data):
+        progress.note(
+            f"Keeping users and places with {least} reviews or more: "
+            f"{len(kept):,} of {len(data):,} ratings."
+        )
     return kept
-
-
-def table(data: Dataset, splits: Sequence[Split]) -> pl.DataFrame:
-    """The reviews, with a column for each split that says "train", "test" or nothing."""
-    parts = pl.Series([None, "train", "test"], dtype=pl.Enum(["train", "test"]))
-    return data.table().with_columns(
-        parts.gather(split.train + 2 * split.test).alias(split.name) for split in splits
-    )
 
 
 def _date(cut: date | str) -> date:

@@ -12,7 +12,7 @@ import polars as pl
 
 from afield.data import splits as splitting
 from afield.data.dataset import Dataset
-from afield.data.splits import Cuts, Split
+from afield.data.splits import Cuts, Folds
 from afield.errors import AfieldError
 from afield.evaluation import star_metrics
 from afield.ratings.registry import DEFAULT
@@ -32,18 +32,17 @@ class Trial:
 
     model: str
     settings: dict[str, Any]
-    split: Split
+    split: int
 
-    def fitted(self, data: Dataset) -> StarModel:
-        return StarModel(self.model, **self.settings).fit(data.where(self.split.train))
+    def fitted(self, folds: Folds) -> StarModel:
+        return StarModel(self.model, **self.settings).fit(folds.train(self.split))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
     """The figures of `evaluate`. A `difference` is a model's RMSE less that of `against`."""
 
-    data: Dataset
-    splits: list[Split]
+    folds: Folds
     against: str
     by_split: pl.DataFrame
     # Each tested review: who, where, its rating, how many reviews the person and the place had
@@ -82,9 +81,9 @@ class Evaluation:
 
     def report(self, folder: str | Path) -> Path:
         """Write a page with plots, the splits and the predictions. Returns the page's path."""
-        from afield.evaluation.reports.stars import write
+        from afield.evaluation.reports.stars import page
 
-        return write(self, Path(folder))
+        return page(self).write(folder)
 
     def _within(self, groups: pl.Series) -> pl.DataFrame:
         return star_metrics.compared_within(self.predictions, groups, self.models, self.against)
@@ -107,44 +106,31 @@ def evaluate(
     the label of the one that the others are paired with, and is added by name if it is missing.
     Every held-out review counts, whether or not its user and its place were seen in training.
     """
-    labelled = _labelled(models)
+    labelled = labelled_models(models)
     if against not in labelled:
         labelled[against] = StarModel(against)
-    data = prepared(data, min_reviews)
-    splits = splitting.chosen(data, folds, cut, seed, USUAL_FOLDS)
-    predictions = _tested_reviews(data, splits)
+    data = splitting.with_min_reviews(data, min_reviews)
+    parted = splitting.chosen(data, folds, cut, seed, USUAL_FOLDS)
+    predictions = _tested_reviews(parted)
     if taken := set(labelled) & set(predictions.columns):
         raise AfieldError(f"{taken.pop()!r} names a column of the results. Use another label.")
     trials = [
         Trial(model.name, seeded(model, seed), split)
         for model in labelled.values()
-        for split in splits
+        for split in range(len(parted))
     ]
     rows = []
     with workers(scheduler) as pool, progress.stage("Evaluating", len(trials)) as advance:
-        outcomes = pool.stream(_outcome, data, trials)
+        outcomes = pool.stream(_outcome, parted, trials)
         for label in labelled:
             predicted = []
-            for split in splits:
+            for split in parted.splits:
                 stars, figures = next(outcomes)
                 predicted.append(stars)
                 rows.append({"model": label, "split": split.name, **figures})
                 advance()
             predictions = predictions.with_columns(pl.Series(label, np.concatenate(predicted)))
-    return Evaluation(data, splits, against, pl.DataFrame(rows), predictions)
-
-
-def prepared(data: Dataset, min_reviews: int) -> Dataset:
-    """The reviews that a measurement runs on."""
-    if not isinstance(data, Dataset):
-        raise AfieldError("This takes a data set: pass your file or frame to afield.read first.")
-    kept = splitting.with_min_reviews(data, min_reviews)
-    if len(kept) < len(data):
-        progress.note(
-            f"Keeping users and places with {min_reviews} reviews or more: "
-            f"{len(kept):,} of {len(data):,} ratings."
-        )
-    return kept
+    return Evaluation(parted, against, pl.DataFrame(rows), predictions)
 
 
 def seeded(model: StarModel, seed: int) -> dict[str, Any]:
@@ -154,28 +140,29 @@ def seeded(model: StarModel, seed: int) -> dict[str, Any]:
     return given
 
 
-def _labelled(models: Models) -> dict[str, StarModel]:
+def labelled_models(models: Models) -> dict[str, StarModel]:
+    """Each model under its key, or else its name and the settings that differ from the usual."""
     if isinstance(models, Mapping):
-        return {label: _model(model) for label, model in models.items()}
+        return {label: as_model(model) for label, model in models.items()}
     listed = [models] if isinstance(models, str | StarModel) else models
-    return {_label(model): model for model in map(_model, listed)}
+    return {_label(model): model for model in map(as_model, listed)}
 
 
-def _model(model: Model) -> StarModel:
+def as_model(model: Model) -> StarModel:
     return model if isinstance(model, StarModel) else StarModel(model)
 
 
 def _label(model: StarModel) -> str:
     changed = model.settings.model_dump(mode="json", exclude_defaults=True)
-    shown = (f"{x}={y:.4g}" if isinstance(y, float) else f"{x}={y}" for x, y in changed.items())
+    shown = (f"{x}={y:g}" if isinstance(y, float) else f"{x}={y}" for x, y in changed.items())
     return f"{model.name} ({', '.join(shown)})" if changed else model.name
 
 
-def _outcome(data: Dataset, trial: Trial) -> tuple[np.ndarray, dict[str, Any]]:
+def _outcome(folds: Folds, trial: Trial) -> tuple[np.ndarray, dict[str, Any]]:
     started = perf_counter()
-    model = trial.fitted(data)
+    model = trial.fitted(folds)
     seconds = perf_counter() - started
-    seen, unseen = model.data.histories, data.histories.where(trial.split.test)
+    seen, unseen = model.data.histories, folds.test(trial.split).histories
     stars = model.predict_reviews(unseen)
     test_rmse, test_mae = star_metrics.errors(stars, unseen.ratings)
     train_rmse, train_mae = star_metrics.errors(model.predict_reviews(seen), seen.ratings)
@@ -191,13 +178,13 @@ def _outcome(data: Dataset, trial: Trial) -> tuple[np.ndarray, dict[str, Any]]:
     }
 
 
-def _tested_reviews(data: Dataset, splits: list[Split]) -> pl.DataFrame:
-    def part(split: Split) -> pl.DataFrame:
-        train, test = data.where(split.train), data.where(split.test)
+def _tested_reviews(folds: Folds) -> pl.DataFrame:
+    def part(at: int) -> pl.DataFrame:
+        train, test = folds.train(at), folds.test(at)
         return test.table().with_columns(
-            split=pl.lit(split.name),
+            split=pl.lit(folds.splits[at].name),
             user_reviews=train.histories.lengths[test.histories.owners].astype(np.int32),
             item_reviews=train.item_counts[test.histories.items].astype(np.int32),
         )
 
-    return pl.concat(map(part, splits))
+    return pl.concat(map(part, range(len(folds))))

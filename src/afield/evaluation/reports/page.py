@@ -98,6 +98,8 @@ class Page:
 
 def shown(value: Any) -> str:
     """A figure as a reader wants it."""
+    if isinstance(value, list):
+        return "; ".join(map(shown, value))
     if isinstance(value, float):
         return f"{value:.4f}"
     if isinstance(value, int) and not isinstance(value, bool):

@@ -49,7 +49,7 @@ def lines(
     log: str = "",
     joined: bool = True,
 ) -> Plot:
-    """Points in the table's order, each tagged from the column `tags`. `log` is "x", "y" or "xy"."""
+    """Points in order, each tagged from the column `tags`. `log` is "x", "y" or "xy"."""
     with _drawing(title, x, y) as axes:
         for at, (name, rows) in enumerate(_series(table, by)):
             across = rows[x].to_numpy() if rows[x].dtype.is_numeric() else _labels(rows[x])

@@ -93,6 +93,13 @@ class Rule(ABC):
     def stars(self, asked: Queries) -> np.ndarray:
         """A finite expected rating for each query."""
 
+    def stored_stars(self, users: np.ndarray, items: np.ndarray) -> np.ndarray | None:
+        """A short cut for training users (or -1) in any order, which dates must not affect.
+
+        With None, their histories are gathered for `stars`, which gives the same answer.
+        """
+        return None
+
     def chances(self, asked: Queries) -> np.ndarray | None:
         """Queries by the scale's levels, or None to leave it to the shared calibrator.
 

@@ -12,6 +12,10 @@ DEFAULT = "baseline"
 
 MODELS = {
     "baseline": "baseline.Baseline",
+    "item-knn": "item_knn.ItemKnn",
+    "svd": "svd.Svd",
+    "category": "category.Category",
+    "hybrid": "hybrid.Hybrid",
 }
 
 

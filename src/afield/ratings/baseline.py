@@ -11,12 +11,16 @@ from afield.data.history import Histories
 from afield.ratings.contract import AVERAGE, OWN_RECORD, Parts, Queries, Rule, Settings
 from afield.runtime.kernels import kernel
 
+_USUAL_SHRINKAGE = 6.0
+# An estimate from this many places counts as much as the usual value.
+_TELLING_PLACES = 20
+
 
 class BiasSettings(Settings):
     """The settings of a model that contains a baseline."""
 
-    user_shrinkage: float = Field(5, ge=0)
-    item_shrinkage: float = Field(5, ge=0)
+    user_shrinkage: float = Field(6, ge=0)
+    item_shrinkage: float | None = Field(None, ge=0)  # None estimates it from the data
     passes: int = Field(3, ge=1, le=1000)
 
 
@@ -48,7 +52,9 @@ class Baseline(Rule):
         reviews = data.histories
         mean = float(reviews.ratings.mean(dtype=np.float64))
         sequential = not (isinstance(settings, BaselineSettings) and settings.form == "report")
-        weights = np.append(1 / np.maximum(settings.item_shrinkage + data.item_counts, 1), 0)
+        given = settings.item_shrinkage
+        divisors = data.item_counts + (_likely_shrinkage(data, mean) if given is None else given)
+        weights = np.append(1 / np.maximum(divisors, 1), 0)
         shrinkage = float(settings.user_shrinkage)
         people = np.zeros(len(reviews) + 1, np.float32)
         rated = reviews.starts, reviews.items, reviews.ratings
@@ -91,6 +97,21 @@ class Baseline(Rule):
     def _split(self, histories: Histories) -> tuple[np.ndarray, np.ndarray]:
         rated = histories.starts, histories.items, histories.ratings
         return _split(*rated, self.mean, self.item_bias, self.user_shrinkage, self.sequential)
+
+
+def _likely_shrinkage(data: Dataset, mean: float) -> float:
+    """The variance of ratings within a place over that between places, by analysis of variance."""
+    reviews, reviewed = data.histories, data.item_counts > 0
+    counts, centred = data.item_counts[reviewed], reviews.ratings.astype(np.float64) - mean
+    places, total = len(counts), len(data)
+    if not 1 < places < total:
+        return _USUAL_SHRINKAGE
+    explained = np.sum(np.bincount(reviews.items, centred, len(reviewed))[reviewed] ** 2 / counts)
+    within = (np.sum(centred**2) - explained) / (total - places)
+    between = (explained - (places - 1) * within) / (total - np.sum(counts**2) / total)
+    estimate = np.clip(within / max(between, 1e-30), 1, 100)
+    trust = places / (places + _TELLING_PLACES)
+    return float(estimate**trust * _USUAL_SHRINKAGE ** (1 - trust))
 
 
 @kernel

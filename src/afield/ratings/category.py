@@ -15,7 +15,7 @@ from afield.runtime.kernels import kernel
 
 
 class CategorySettings(BiasSettings):
-    category_shrinkage: float = Field(15, ge=0)
+    category_shrinkage: float = Field(20, ge=0)
 
 
 @dataclass(frozen=True, eq=False)

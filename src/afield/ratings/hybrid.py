@@ -12,15 +12,15 @@ from afield.ratings.baseline import Baseline
 from afield.ratings.contract import Parts, Queries, Rule
 from afield.runtime.kernels import kernel
 
-_SPREAD = 0.1
+_SPREAD = 0.03
 # All of a person's errors move x and y in one step, which for a longer history would overshoot.
 _LONGEST_STEP = 200
 
 
 class HybridSettings(descent.DescentSettings):
     factors: int = Field(32, ge=1, le=4096)
-    learning_rate: float = Field(0.01, gt=0, le=1000)
-    regularisation: float = Field(0.04, ge=0, le=1000)
+    learning_rate: float = Field(0.009, gt=0, le=1000)
+    regularisation: float = Field(0.13, ge=0, le=1000)
     leave_out: bool = True
 
 

@@ -16,13 +16,13 @@ from afield.ratings.contract import Parts, Queries, Rule
 from afield.ratings.neighbours import Links, Pearson, jaccard_links
 from afield.runtime.kernels import kernel
 
-_DAMPING = {"pearson": 0.2, "jaccard": 8.0}
+_DAMPING = {"pearson": 0.5, "jaccard": 12.0}
 
 
 class ItemKnnSettings(descent.DescentSettings):
     similarity: Literal["pearson", "jaccard"] = "pearson"
-    k: int = Field(30, ge=1, le=1_000_000)
-    cap: int = Field(300, ge=1, le=1_000_000)
+    k: int = Field(40, ge=1, le=1_000_000)
+    cap: int = Field(200, ge=1, le=1_000_000)
     shrinkage: float = Field(100, ge=0)
     damping: float | None = Field(None, ge=0)
     implicit: bool = False

@@ -21,8 +21,8 @@ _USERS_PER_TASK = 256
 class SvdSettings(descent.DescentSettings):
     factors: int = Field(32, ge=1, le=4096)
     learning_rate: float = Field(0.02, gt=0, le=1000)
-    regularisation: float = Field(0.08, ge=0, le=1000)
-    factor_shrinkage: float = Field(10, ge=0.01)
+    regularisation: float = Field(0.09, ge=0, le=1000)
+    factor_shrinkage: float = Field(4, ge=0.01)
 
 
 @dataclass(frozen=True, eq=False)

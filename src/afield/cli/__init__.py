@@ -15,8 +15,13 @@ from afield.errors import AfieldError
 
 # Each is a function of that name in a module of that name.
 COMMANDS = (
+    "demo",
     "inspect",
     "fit",
+    "update",
+    "predict",
+    "recommend",
+    "explain",
     "evaluate",
     "tune",
 )  # fmt: skip

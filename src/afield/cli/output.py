@@ -73,9 +73,10 @@ class Destination:
         else:
             self.write(next(iter(tables.values())))
 
-    def write_text(self, text: str) -> None:
+    def write_text(self, text: str | Iterable[str]) -> None:
         with self._opened() as file:
-            file.write(printable(text).encode(errors="replace"))
+            for piece in [text] if isinstance(text, str) else text:
+                file.write(printable(piece).encode(errors="replace"))
 
     @contextmanager
     def _opened(self) -> Iterator[BinaryIO]:

@@ -18,7 +18,7 @@ def write_csv(frames: Frames, file: BinaryIO) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     text = cs.string() - cs.by_name(_IDS, require_all=False)
     for at, frame in enumerate(frames):
-        flat = frame.with_columns(cs.by_dtype(pl.List(pl.String)).list.join(" "))
+        flat = frame.with_columns(cs.by_dtype(pl.List(pl.String)).list.join("; "))
         safe = flat.with_columns(text.str.replace(_FORMULA, "'$1"))
         file.write(safe.write_csv(include_header=at == 0).encode())
 

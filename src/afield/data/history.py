@@ -8,6 +8,8 @@ import numpy as np
 
 from afield.data import runs
 
+_LAST_DAY = 1_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Histories:
@@ -59,6 +61,17 @@ class Histories:
     def owners(self) -> np.ndarray:
         """The person who wrote each review."""
         return runs.owners(self.starts)
+
+    @cached_property
+    def in_time_order(self) -> np.ndarray:
+        """The reviews by person and then by day, undated ones last.
+
+        Ties are shuffled by a hash, since neighbouring codes are often alike.
+        """
+        day = np.nan_to_num(self.days, nan=_LAST_DAY).clip(-_LAST_DAY, _LAST_DAY) + _LAST_DAY
+        shuffled = self.items.astype(np.int64) * 2654435761 >> 16 & 0x7FF
+        keys = self.owners.astype(np.int64) << 32 | day.astype(np.int64) << 11 | shuffled
+        return np.argsort(keys, kind="stable")
 
     def take(self, people: np.ndarray) -> "Histories":
         """The chosen people's histories. -1 gives an empty one."""

@@ -1,11 +1,18 @@
 """Where places are: points in space, and the regions into which they cluster."""
 
+from collections.abc import Iterator
+
 import numpy as np
+
+from afield.data.history import Histories
 
 EARTH_KM = 6371.0
 CELL_KM = 15.0
 # Cells whose centres are this near belong to one region.
 GAP_KM = 40.0
+# A cluster of fewer places than this is an outskirt of any larger one within _OUTSKIRTS_KM.
+_SMALL = 50
+_OUTSKIRTS_KM = 120.0
 
 
 def points(coordinates: np.ndarray) -> np.ndarray:
@@ -54,6 +61,37 @@ def find_regions(where: np.ndarray) -> np.ndarray:
     middles = centres(where, cell)
     near = KDTree(middles).query_pairs(GAP_KM, output_type="ndarray")
     links = coo_array((np.ones(len(near)), near.T), shape=(len(middles), len(middles)))
-    cluster = connected_components(links, directed=False)[1][cell]
+    joined = connected_components(links, directed=False)[1]
+    large = (np.bincount(joined[cell[cell >= 0]]) >= _SMALL)[joined]
+    if large.any():
+        km, nearest = KDTree(middles[large]).query(centres(middles, joined))
+        joined = np.where(
+            large | (km[joined] > _OUTSKIRTS_KM), joined, joined[large][nearest][joined]
+        )
+    cluster = joined[cell]
     by_size = np.argsort(-np.bincount(cluster[cell >= 0]), kind="stable")
     return np.where(cell >= 0, np.argsort(by_size)[cluster], -1).astype(np.int32)
+
+
+def split(
+    reviews: Histories, region: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray, Histories]]:
+    """For each region: its places, the positions of its reviews, and those reviews as histories.
+
+    In the histories, places are numbered from zero within the region, and only people who have
+    been there appear. Every place must have a region.
+    """
+    count = region.max() + 1
+    local = np.empty(len(region), np.int32)
+    members, rows = _grouped(region, count), _grouped(region[reviews.items], count)
+    for places, here in zip(members, rows, strict=True):
+        local[places] = np.arange(len(places))
+        starts = np.flatnonzero(np.diff(reviews.owners[here], prepend=-1, append=-2))
+        columns = local[reviews.items[here]], reviews.ratings[here], reviews.days[here]
+        if len(places):
+            yield places, here, Histories(starts.astype(np.int64), *columns)
+
+
+def _grouped(groups: np.ndarray, count: int) -> list[np.ndarray]:
+    order = np.argsort(groups.astype(np.min_scalar_type(count)), kind="stable")
+    return np.split(order, np.cumsum(np.bincount(groups, minlength=count))[:-1])

@@ -1,8 +1,9 @@
 """Dataclasses to a tree of JSON values and arrays, and back.
 
 The types come from the code's own annotations and never from the file, so loading runs nothing
-that a file chooses. A field may be an array, a JSON scalar, a pydantic model, a dataclass, or a
-list, a dict by name or an optional of those. `metadata={"stored": False}` leaves a field out.
+that a file chooses. A field may be an array, a JSON scalar, a pydantic model, a dataclass, a named
+tuple, or a list, a dict by name or an optional of those. `metadata={"stored": False}` leaves a
+field out.
 """
 
 from dataclasses import fields, is_dataclass
@@ -18,6 +19,8 @@ T = TypeVar("T")
 def to_tree(value: Any) -> Any:
     if is_dataclass(value):
         return {name: to_tree(getattr(value, name)) for name in _stored_names(type(value))}
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        return to_tree(value._asdict())
     if isinstance(value, dict):
         return {name: to_tree(part) for name, part in value.items()}
     if isinstance(value, list):
@@ -41,7 +44,7 @@ def _rebuilt(kind: Any, tree: Any) -> Any:
         return [_rebuilt(arguments[0], part) for part in tree]
     if origin is dict:
         return {name: _rebuilt(arguments[1], part) for name, part in tree.items()}
-    if isinstance(kind, type) and is_dataclass(kind):
+    if isinstance(kind, type) and (is_dataclass(kind) or issubclass(kind, tuple)):
         hints = _hints(kind)
         return kind(**{name: _rebuilt(hints[name], part) for name, part in tree.items()})
     return kind.model_validate(tree) if hasattr(kind, "model_validate") else tree

@@ -1,0 +1,81 @@
+"""Step 5 of a list: is a place new to a person?
+
+It is if it has a kind, shares none with their history, and is not a branch of a chain that they
+have visited. `features.familiarity` gives the matter of degree.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from afield.data import runs
+from afield.data.catalog import Catalog
+from afield.runtime.kernels import kernel
+
+TRIED = 1
+WHOLE_CHAIN = 2  # the person rated the chain by name, so every branch counts as visited
+
+
+class Facts(NamedTuple):
+    """What makes places alike, as kernels take it.
+
+    Place i has the traits `traits[starts[i]:starts[i + 1]]`: its kinds, which have the codes below
+    `kind_count`, and then its chain if that has other branches.
+    """
+
+    starts: np.ndarray
+    traits: np.ndarray
+    kind_count: int
+    trait_count: int
+
+    @classmethod
+    def of(cls, catalog: Catalog) -> "Facts":
+        kinds, kind_count = catalog.kinds, len(catalog.kinds.names)
+        several = np.bincount(catalog.chain) > 1
+        branch = several[catalog.chain]
+        chains = (kind_count + np.cumsum(several) - 1)[catalog.chain[branch]]
+        traits = np.insert(kinds.codes, kinds.starts[1:][branch], chains)
+        starts = kinds.starts + runs.starts_of(branch)
+        return cls(starts, traits, kind_count, kind_count + int(several.sum()))
+
+    def take(self, places: np.ndarray) -> "Facts":
+        starts, rows = runs.gather(self.starts, places)
+        return self._replace(starts=starts, traits=self.traits[rows])
+
+
+@kernel
+def traits_of(place: int, facts: Facts) -> np.ndarray:
+    return facts.traits[facts.starts[place] : facts.starts[place + 1]]
+
+
+@kernel
+def marks_for(facts: Facts) -> np.ndarray:
+    return np.zeros(facts.trait_count, np.uint8)
+
+
+@kernel
+def mark(place: int, chainwide: bool, marks: np.ndarray, facts: Facts) -> None:
+    for trait in traits_of(place, facts):
+        marks[trait] |= WHOLE_CHAIN if chainwide and trait >= facts.kind_count else TRIED
+
+
+@kernel
+def unmark(places: np.ndarray, marks: np.ndarray, facts: Facts) -> None:
+    for place in places:
+        for trait in traits_of(place, facts):
+            marks[trait] = 0
+
+
+@kernel
+def marks_on(place: int, marks: np.ndarray, facts: Facts) -> int:
+    """TRIED and WHOLE_CHAIN as bits. A place with no kind counts as TRIED: it cannot be new."""
+    first, stop = facts.starts[place], facts.starts[place + 1]
+    found = 0 if first < stop and facts.traits[first] < facts.kind_count else TRIED
+    for at in range(first, stop):
+        found |= marks[facts.traits[at]]
+    return found
+
+
+@kernel
+def is_new(place: int, marks: np.ndarray, facts: Facts) -> bool:
+    return marks_on(place, marks, facts) == 0

@@ -1,0 +1,1 @@
+"""Step 3 of a list: would this person go?"""

@@ -20,6 +20,11 @@ class DescentSettings(BiasSettings):
     learning_rate: float = Field(0.01, gt=0, le=1000)
     regularisation: float = Field(0.05, ge=0, le=1000)
 
+    @property
+    def steps(self) -> tuple[np.float32, np.float32]:
+        """The learning rate and the regularisation, as kernels take them."""
+        return np.float32(self.learning_rate), np.float32(self.regularisation)
+
 
 def unit_of(data: Dataset) -> float:
     """Descent measures ratings in standard deviations, so one learning rate suits every scale."""

@@ -55,10 +55,10 @@ class Hybrid(Rule):
         x, y = np.zeros_like(q), np.zeros_like(q)
         # With the target left out, a single review has nothing to be predicted from.
         people = rng.permutation(np.flatnonzero(reviews.lengths > settings.leave_out))
-        taken = reviews.starts, reviews.items, residuals, lifts, np.float32(settings.leave_out)
-        steps = np.float32(settings.learning_rate), np.float32(settings.regularisation)
+        taken = reviews.starts, reviews.items.view(np.uint32), residuals, lifts
+        own, steps = np.float32(settings.leave_out), settings.steps
         descent.descend(
-            lambda: _epoch(people, *taken, q, x, y, *steps), len(data), settings, q, x, y
+            lambda: _epoch(people, *taken, own, q, x, y, *steps), len(data), settings, q, x, y
         )
         return cls(baseline, q, x, y * unit)
 

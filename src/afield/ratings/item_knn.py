@@ -105,7 +105,7 @@ class ItemKnn(Rule):
         pairs = counted.filter(pl.col("count") > 1)["pair"].sort().to_numpy(writable=True)
         offsets = np.zeros(len(pairs) + 1, np.float32)
         taken = links.starts, _slots(pairs, keys), (residuals - explained) / unit
-        steps = float(settings.learning_rate), float(settings.regularisation)
+        steps = settings.steps
         descent.descend(lambda: _epoch(*taken, offsets, *steps), len(data), settings, offsets)
         return replace(self, pairs=pairs, offsets=offsets * unit)
 
@@ -156,8 +156,8 @@ def _epoch(
     slots: np.ndarray,
     targets: np.ndarray,
     offsets: np.ndarray,
-    rate: float,
-    regularisation: float,
+    rate: np.float32,
+    regularisation: np.float32,
 ) -> float:
     squares = 0.0
     for review in range(len(targets)):

@@ -1,6 +1,7 @@
 """A star model as users hold it: a rule, its settings, and the data that gives ids a meaning."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
@@ -8,15 +9,17 @@ import numpy as np
 import polars as pl
 from pydantic import ValidationError
 
-from afield.data import runs
-from afield.data.dataset import Dataset, days_of
+from afield.data.dataset import Dataset
 from afield.data.history import Histories
+from afield.data.lookup import Lookup
 from afield.data.stored import from_tree, to_tree
 from afield.errors import AfieldError, invalid
 from afield.ratings.calibration import Calibrator
 from afield.ratings.contract import Parts, Queries, Rule
+from afield.ratings.pairs import Pairs
 from afield.ratings.registry import DEFAULT, rule_named
 from afield.runtime import progress, threads
+from afield.runtime.kernels import kernel
 
 _QUERIES_PER_TASK = 32_768
 _CALIBRATION_SHARE = 0.1
@@ -36,6 +39,10 @@ class _Fitted:
     items_learned: int  # places added since then are unknown to the rule
     same_users: bool = True  # whether the stored histories are still those that it learned from
     calibrator: Calibrator | None = None
+
+    @cached_property
+    def lookups(self) -> tuple[Lookup, Lookup]:
+        return Lookup(self.data.users), Lookup(self.data.catalog.ids)
 
 
 class StarModel:
@@ -100,27 +107,19 @@ class StarModel:
         Unknown ids get the cold-start answer, and are flagged. With `chances`, the chance of
         liking and of each star value follow.
         """
-        from afield.readers import read_pairs
-
-        table = read_pairs(pairs)
-        users = self.data.users.codes(table["user_id"])
-        items = self.data.catalog.ids.codes(table["item_id"])
-        dated = "date" in table.columns
-        days = days_of(table["date"]) if dated else np.full(len(items), np.nan, np.float32)
-        order = np.argsort(users, kind="stable")
-        people, counts = np.unique(users, return_counts=True)
-        histories = self.data.histories.take(people)
-        asked = Queries(histories, runs.starts_of(counts), items[order], days[order], people)
-        back = np.empty_like(order)
-        back[order] = np.arange(len(order))
-        forecast = self.forecast(asked) if chances else None
-        stars = forecast.stars if forecast else self.stars(asked)
-        columns = {"prediction": stars[back], "user_known": users >= 0, "item_known": items >= 0}
-        if forecast:
-            columns["chance_liked"] = forecast.chance_liked[back]
-            for level, chance in zip(self.data.scale.levels, forecast.chances.T, strict=True):
-                columns[f"chance_{level:.6g}"] = chance[back]
-        return table.select("user_id", "item_id").with_columns(**columns)
+        coded = Pairs.of(pairs, *self._fitted.lookups)
+        stars, odds = None if chances else self._stored_stars(coded), {}
+        if stars is None:
+            asked, back = coded.by_person(self.data)
+            forecast = self.forecast(asked) if chances else None
+            stars = (forecast.stars if forecast else self.stars(asked))[back]
+            if forecast:
+                odds["chance_liked"] = forecast.chance_liked[back]
+                for level, chance in zip(self.data.scale.levels, forecast.chances.T, strict=True):
+                    odds[f"chance_{level:.6g}"] = chance[back]
+        ids = {name: coded.table[name] for name in ("user_id", "item_id")}
+        known = {"user_known": coded.users >= 0, "item_known": coded.items >= 0}
+        return pl.DataFrame({**ids, "prediction": stars, **known, **odds})
 
     def predict_reviews(self, reviews: Histories) -> np.ndarray:
         """Expected stars for other reviews by the stored users, such as those held out."""
@@ -130,26 +129,15 @@ class StarModel:
 
     def stars(self, asked: Queries) -> np.ndarray:
         """Expected stars, within the scale."""
-        stars = np.concatenate(threads.each(self.rule.stars, _tasks(self._for_rule(asked))))
-        if not np.isfinite(stars).all():
-            raise AfieldError(f"{self.name} gave a prediction that is not a number. Fit it anew.")
-        scale = self.data.scale
-        return np.clip(stars, scale.low, scale.high).astype(np.float32, copy=False)
+        return self._within_scale(threads.each(self.rule.stars, _tasks(self._for_rule(asked))))
 
     def forecast(self, asked: Queries) -> Forecast:
         """Expected stars, with the chance of each value and of liking."""
         self.calibrate()
-        scale = self.data.scale
-        if calibrator := self._fitted.calibrator:
-            stars = self.stars(asked)
-            chances = calibrator.chances(stars)
-        else:
-            own: list[Any] = threads.each(self.rule.chances, _tasks(self._for_rule(asked)))
-            chances = np.concatenate(own)
-            expected = np.einsum("ql,l->q", chances, scale.levels.astype(np.float32))
-            stars = np.clip(expected, scale.low, scale.high)
-        liked = np.einsum("ql,l->q", chances, (scale.floors >= scale.liked).astype(np.float32))
-        return Forecast(stars, chances, np.minimum(liked, 1))
+        pieces = threads.each(self._forecast, _tasks(self._for_rule(asked)))
+        if len(pieces) == 1:
+            return Forecast(*pieces[0])
+        return Forecast(*map(np.concatenate, zip(*pieces, strict=True)))
 
     def parts(self, history: Histories, item: int) -> Parts:
         """Split one prediction into parts that sum to it, one for each review in `history`."""
@@ -183,6 +171,32 @@ class StarModel:
             raise AfieldError("This model has not been fitted. Call fit(data) first.")
         return self._state
 
+    def _stored_stars(self, pairs: Pairs) -> np.ndarray | None:
+        """By the rule's short cut, where it has one and it still holds."""
+        if not (self._fitted.same_users and len(pairs.users)):
+            return None
+        pieces: list[Any] = threads.each(
+            lambda rows: self.rule.stored_stars(pairs.users[rows], pairs.items[rows]),
+            (slice(*span) for span in threads.spans(len(pairs.users), _QUERIES_PER_TASK)),
+        )
+        return None if pieces[0] is None else self._within_scale(pieces)
+
+    def _forecast(self, asked: Queries) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        fitted, scale = self._fitted, self.data.scale
+        if fitted.calibrator:
+            stars = self._within_scale([fitted.rule.stars(asked)])
+            chances = fitted.calibrator.chances(stars)
+        else:
+            chances = np.ascontiguousarray(fitted.rule.chances(asked), np.float32)
+            stars = self._within_scale([_expected(chances, scale.levels, np.inf)])
+        return stars, chances, _expected(chances, (scale.floors >= scale.liked) * 1.0, 1.0)
+
+    def _within_scale(self, pieces: list[np.ndarray]) -> np.ndarray:
+        stars, scale = np.concatenate(pieces, dtype=np.float32), self.data.scale
+        if not _clipped(stars, scale.low, scale.high):
+            raise AfieldError(f"{self.name} gave a prediction that is not a number. Fit it anew.")
+        return stars
+
     def _usable(self, histories: Histories) -> np.ndarray:
         return ~np.isnan(histories.ratings) & (histories.items < self._fitted.items_learned)
 
@@ -200,9 +214,32 @@ def _tasks(asked: Queries) -> list[Queries]:
     """Cut the queries between people, into pieces that are each worth a thread."""
     if len(asked.items) <= _QUERIES_PER_TASK:
         return [asked]
-    cuts = np.searchsorted(asked.starts, np.arange(0, len(asked.items), _QUERIES_PER_TASK))
+    # An even number of equal pieces, so that no thread is left with a long last one.
+    pieces = 2 * -(-len(asked.items) // (2 * _QUERIES_PER_TASK))
+    cuts = np.searchsorted(asked.starts, np.arange(pieces) * len(asked.items) // pieces)
     edges = np.unique([*cuts, len(asked.histories)]).tolist()
     return [asked.between(first, stop) for first, stop in pairwise(edges)]
+
+
+@kernel
+def _clipped(stars: np.ndarray, low: float, high: float) -> bool:
+    """Clip in place, and say whether all were finite."""
+    finite = True
+    for query in range(len(stars)):
+        finite &= np.isfinite(stars[query])
+        stars[query] = min(max(stars[query], low), high)
+    return finite
+
+
+@kernel
+def _expected(chances: np.ndarray, values: np.ndarray, most: float) -> np.ndarray:
+    means = np.empty(len(chances), np.float32)
+    for query in range(len(chances)):
+        mean = 0.0
+        for level in range(len(values)):
+            mean += chances[query, level] * values[level]
+        means[query] = most if mean > most else mean
+    return means
 
 
 def star_model(name: str = DEFAULT, /, **settings: Any) -> StarModel:

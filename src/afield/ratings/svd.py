@@ -53,7 +53,7 @@ class Svd(Rule):
         q = descent.random_factors(data, settings.factors, _SPREAD / settings.factors**0.5, rng)
         p = np.zeros((len(data.histories) + 1, settings.factors), np.float32)
         rounds = _rounds(data, residuals)
-        steps = np.float32(settings.learning_rate), np.float32(settings.regularisation)
+        steps = settings.steps
 
         def epoch() -> float:
             return sum(sum(threads.each(lambda x: _steps(*x, p, q, *steps), r)) for r in rounds)
@@ -115,10 +115,14 @@ def _rounds(data: Dataset, residuals: np.ndarray) -> list[list[tuple[np.ndarray,
 
     row, column = bands(reviews.lengths)[reviews.owners], bands(data.item_counts)[reviews.items]
     block = (side + column - row) % side * side + row
-    order = np.argsort(block, kind="stable")
-    cuts = np.cumsum(np.bincount(block, minlength=side * side))[:-1]
-    columns = (np.split(x[order], cuts) for x in (reviews.owners, reviews.items, residuals))
-    blocks = list(zip(*columns, strict=True))
+    blocks = []
+    ends = np.bincount(block, minlength=side * side).cumsum()
+    for rows in np.split(np.argsort(block, kind="stable"), ends[:-1]):
+        # Taking four stretches of people in turn lets the processor overlap consecutive steps.
+        even = len(rows) // 4 * 4
+        rows[:even] = rows[:even].reshape(4, -1).T.flatten()
+        codes = reviews.owners[rows].view(np.uint32), reviews.items[rows].view(np.uint32)
+        blocks.append((*codes, residuals[rows]))
     return [blocks[first:stop] for first, stop in threads.spans(len(blocks), side)]
 
 

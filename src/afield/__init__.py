@@ -12,6 +12,7 @@ _HOMES = {
     "Recommender": "afield.recommender",
     "Request": "afield.discovery.request",
     "evaluate": "afield.evaluation.stars",
+    "evaluate_discovery": "afield.evaluation.discovery",
     "inspect": "afield.evaluation.inspection",
     "read": "afield.readers",
     "star_model": "afield.ratings.star_model",

@@ -5,6 +5,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import afield
+from afield.data.splits import usual_cuts
 from afield.evaluation.journal import Journal
 from afield.runtime.workers import workers
 
@@ -16,6 +17,14 @@ def test_evaluate_matches_the_local_result(town, scheduler):
     here, there = (afield.evaluate(town, models, scheduler=x) for x in (None, scheduler))
     assert_frame_equal(here.predictions, there.predictions)
     assert_frame_equal(here.summary, there.summary)
+
+
+def test_discovery_matches_the_local_result(town, scheduler):
+    asked = {"cut": usual_cuts(town)[-1], "adventure": 1}
+    here, there = (
+        afield.evaluate_discovery(town, "baseline", **asked, scheduler=x) for x in (None, scheduler)
+    )
+    assert_frame_equal(here.scores, there.scores)
 
 
 def test_data_reaches_each_worker_once_and_is_freed(cluster, scheduler):

@@ -77,11 +77,9 @@ def evaluate(
     destination = Destination(shown, output, [data, items, tuned])
     measure = afield.evaluate_discovery if discovery else afield.evaluate
     found = measure(options.read_data(data, items, columns, dates), chosen, seed=seed, **asked)
-    tables = found.tables()
-    if discovery and destination.for_people:
-        differences = tables["differences"]
-        tables["differences"] = differences.filter(differences["measure"].str.ends_with("recall"))
-    destination.write_tables(tables)
+    destination.write_tables(
+        found.brief() if discovery and destination.for_people else found.tables()
+    )
     if report:
         say(f"Wrote {found.report(report)}")
 

@@ -10,7 +10,8 @@ from afield.data import runs
 from afield.data.catalog import Catalog
 from afield.data.dataset import Dataset
 from afield.data.texts import Ids, folded
-from afield.errors import AfieldError, closest
+from afield.discovery.filters import Filters, Sieves
+from afield.discovery.request import Request
 from afield.evaluation.list_metrics import Future
 
 
@@ -51,11 +52,5 @@ def future_of(
 
 def in_category(catalog: Catalog, category: Sequence[str]) -> np.ndarray:
     """The places with any of these labels, or all where there is none."""
-    if not category:
-        return np.ones(len(catalog), bool)
-    names = catalog.labels.names.series
-    wanted = folded(pl.Series(category))
-    for typed, key in zip(category, wanted, strict=True):
-        if key not in folded(names):
-            raise AfieldError(f"No category is called {typed!r}.{closest(typed, names)}")
-    return catalog.labels.having(folded(names).is_in(wanted.implode()).to_numpy())
+    sieves = Sieves(catalog).of(Filters.of(Request.of(category=category)), domain=-1)
+    return dict(sieves)["category"] if category else np.ones(len(catalog), bool)

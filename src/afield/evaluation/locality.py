@@ -26,10 +26,8 @@ class Locality:
         keys, ratings = np.unique(keys, return_counts=True)
         user, region = np.divmod(keys, max(regions, 1))
         stays = pl.DataFrame({"user": user, "region": region, "ratings": ratings})
-        homes = stays.sort("ratings", "region", descending=[True, False]).unique(
-            "user", keep="first"
-        )
-        return stays.join(homes.select("user", home="region"), "user")
+        longest_first = stays.sort("ratings", "region", descending=[True, False])
+        return stays.join(longest_first.group_by("user").agg(home=pl.first("region")), "user")
 
     @cached_property
     def count(self) -> int:
@@ -49,11 +47,11 @@ class Locality:
     def figures(self) -> dict[str, float | None]:
         stays = self._stays
         travellers = stays.filter(pl.col("region") != pl.col("home"))
-        people, ratings = stays["user"].n_unique(), stays["ratings"].sum()
+        people, ratings = stays["user"].n_unique(), _ratings(stays)
         return {
             "count": self.count,
             "users_in_one_region": 1 - travellers["user"].n_unique() / people if people else None,
-            "ratings_at_home": 1 - travellers["ratings"].sum() / ratings if people else None,
+            "ratings_at_home": 1 - _ratings(travellers) / ratings if people else None,
         }
 
     def table(self) -> pl.DataFrame:
@@ -61,7 +59,7 @@ class Locality:
         region, rows = self.data.catalog.region, []
         for at, name in enumerate(self.names):
             stays = self._stays.filter(region=at)
-            ratings, local = stays["ratings"].sum(), stays.filter(home=at)["ratings"].sum()
+            ratings, local = _ratings(stays), _ratings(stays.filter(home=at))
             sizes = {"items": int((region == at).sum()), "users": len(stays), "ratings": ratings}
             share = local / ratings if ratings else None
             rows.append({"region": name, **sizes, "ratings_by_locals": share})
@@ -80,3 +78,7 @@ class Locality:
                 "share_of_ratings": cells / np.maximum(totals, 1).repeat(size),
             }
         )
+
+
+def _ratings(stays: pl.DataFrame) -> int:
+    return int(stays["ratings"].sum())

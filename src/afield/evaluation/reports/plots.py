@@ -24,8 +24,6 @@ _MARKERS = "osD^vPX*"
 _LOOK: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.titlelocation": "left",
-    "axes.titlesize": 11,
     "axes.formatter.useoffset": False,
     "axes.grid": True,
     "axes.axisbelow": True,
@@ -54,9 +52,9 @@ def lines(
         for at, (name, rows) in enumerate(_series(table, by)):
             across = rows[x].to_numpy() if rows[x].dtype.is_numeric() else _labels(rows[x])
             up = _numbers(rows[y])
-            look = {"marker": _MARKERS[at % len(_MARKERS)], "ms": 4 if len(rows) < 100 else 2}
-            look |= {"color": _colour(at), "ls": "-" if joined else "", "elinewidth": 0.7}
-            axes.errorbar(across, up, _reach(rows, y), label=name, **look)
+            look: dict[str, Any] = {"color": _colour(at), "ls": "-" if joined else ""}
+            look |= {"marker": _MARKERS[at % len(_MARKERS)], "ms": 4 if len(rows) < 100 else 2}
+            axes.errorbar(across, up, _reach(rows, y), label=name, elinewidth=0.7, **look)
             for tag, *point in zip(_labels(rows[tags]), across, up, strict=True) if tags else ():
                 beside = {"xytext": (4, 4), "textcoords": "offset points"}
                 axes.annotate(tag, point, size=8, color=_colour(at), **beside)

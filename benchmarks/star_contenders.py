@@ -94,7 +94,7 @@ def with_lenskit(task):
         # It gives no answer without a neighbour; its own pipelines then fall back on biases.
         fallback = BiasScorer(damping=5)
         fallback.train(data)
-        bias = fallback.model
+        bias = fallback.model_
         u = data.users.numbers(test["user_id"], missing="negative")
         i = data.items.numbers(test["item_id"], missing="negative")
         found = bias.global_bias + bias.user_biases[u] * (u >= 0) + bias.item_biases[i] * (i >= 0)
@@ -127,7 +127,8 @@ def main():
     fitted = timed(fit, 7, enough=2)
     predicted = predict and timed(lambda: predict(fitted.result), 25, enough=1)
     np.save(task.answers, np.asarray(stars((predicted or fitted).result), float))
-    print(json.dumps({"fit": fitted.best, "predict": predicted and predicted.best}))
+    took = {"fit": fitted.best, "fit CPU": fitted.cpu, "predict": predicted and predicted.best}
+    print(json.dumps(took))
 
 
 def _arguments():

@@ -64,6 +64,7 @@ def races(data: afield.Dataset, models: list[str], peers: str, threads: int) -> 
                 python = sys.executable if library == "afield" else peers
                 described = json.dumps({**task, **files, "threads": threads})
                 took, run = timing.peer(python, CONTENDERS, described)
+                print(contender, took, f"in {run.seconds:.0f} s", file=sys.stderr)
                 first = first or took
                 rmse = errors(np.load(files["answers"]), test["rating"].to_numpy())[0]
                 rival, predict = took is not first, took["predict"]

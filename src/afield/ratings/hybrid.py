@@ -51,10 +51,10 @@ class Hybrid(Rule):
         others = np.maximum(settings.user_shrinkage + reviews.lengths - 1, 1).astype(np.float32)
         lifts = settings.leave_out * residuals / others[reviews.owners]
         rng = np.random.default_rng(settings.seed)
-        q = descent.random_factors(data, settings.factors, _SPREAD, rng)
-        x, y = np.zeros_like(q), np.zeros_like(q)
         # With the target left out, a single review has nothing to be predicted from.
         people = rng.permutation(np.flatnonzero(reviews.lengths > settings.leave_out))
+        q = descent.random_factors(data, settings.factors, _SPREAD, rng)
+        x, y = np.zeros_like(q), np.zeros_like(q)
         taken = reviews.starts, reviews.items.view(np.uint32), residuals, lifts
         own, steps = np.float32(settings.leave_out), settings.steps
         descent.descend(

@@ -226,7 +226,7 @@ def _clipped(stars: np.ndarray, low: float, high: float) -> bool:
     """Clip in place, and say whether all were finite."""
     finite = True
     for query in range(len(stars)):
-        finite &= np.isfinite(stars[query])
+        finite &= abs(stars[query]) < np.inf  # Fast math folds np.isfinite away.
         stars[query] = min(max(stars[query], low), high)
     return finite
 

@@ -18,7 +18,7 @@ from afield.discovery.explanation import explain
 from afield.discovery.guide import Guide, Knowledge
 from afield.discovery.request import Question, Request
 from afield.errors import AfieldError
-from afield.features.familiarity import form_named
+from afield.features.familiarity import Familiarity, form_named
 from afield.ratings.registry import DEFAULT
 from afield.ratings.star_model import StarModel
 from afield.runtime import progress, threads
@@ -71,7 +71,8 @@ class Recommender:
         with workers(scheduler) as pool:
             data = with_kinds(data, seed)
             stars.fit(data).calibrate()
-            self._settle(stars, Knowledge.learn(data, distinctive_words(data), seed, pool))
+            knowledge = Knowledge.learn(data, distinctive_words(data), seed, pool)
+            self._settle(stars, knowledge, self._form.learn(data, seed))
         return self
 
     def update(self, data: Any = None, items: Any = None, **options: Any) -> Self:
@@ -90,7 +91,8 @@ class Recommender:
         with progress.stage("Taking in the changes"), workers() as pool:
             stars.update(larger := grown(self.data, reviews, places))
             words, seed = earlier.records.words, stars.settings.seed
-            self._settle(stars, Knowledge.learn(larger, words, seed, pool, earlier.visits))
+            knowledge = Knowledge.learn(larger, words, seed, pool, earlier.visits)
+            self._settle(stars, knowledge, self.guide.scoring.familiarity.updated(larger, seed))
         return self
 
     def recommend(self, **fields: Any) -> pl.DataFrame:
@@ -138,11 +140,11 @@ class Recommender:
 
     def search(self, text: str, n: int = 10) -> list[dict[str, Any]]:
         """The details of places whose names fit some half-typed text."""
-        return [self._details(place) for place in self.guide.names.search(text, n).tolist()]
+        return [self.details(place) for place in self.guide.names.search(text, n).tolist()]
 
     def place(self, item: str) -> dict[str, Any]:
         """The details of one place, by its id or name."""
-        return self._details(int(self.guide.names.find([item])[0][0]))
+        return self.details(int(self.guide.names.find([item])[0][0]))
 
     def save(self, path: str | Path) -> None:
         """Write one file, which replaces any earlier one only once it is whole."""
@@ -175,12 +177,12 @@ class Recommender:
         model._fitted = Guide(model.stars, familiarity, from_tree(Knowledge, tree["lists"]))
         return model
 
-    def _settle(self, stars: StarModel, knowledge: Knowledge) -> None:
+    def _settle(self, stars: StarModel, knowledge: Knowledge, familiarity: Familiarity) -> None:
         """Nothing changes until everything is learned, so a failure leaves the model as it was."""
-        familiarity = self._form.learn(stars.data, stars.settings.seed)
         self.stars, self._fitted = stars, Guide(stars, familiarity, knowledge)
 
-    def _details(self, place: int) -> dict[str, Any]:
+    def details(self, place: int) -> dict[str, Any]:
+        """One place, by its code in the catalogue."""
         catalog, guide = self.data.catalog, self.guide
         reviews = int(guide.knowledge.records.reviews[place])
         branches = int(guide.names.branches[catalog.chain[place]])

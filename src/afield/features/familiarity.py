@@ -16,6 +16,13 @@ from afield.runtime.kernels import kernel
 # Each form's class, in a module that is imported only when the form is used.
 FORMS = {
     "category": "familiarity.SharedKinds",
+    "cosine": "likeness.Cosine",
+    "pearson": "likeness.Pearson",
+    "knn": "likeness.Nearest",
+    "linear": "learned_likeness.ByLinear",
+    "svm": "learned_likeness.BySvm",
+    "forest": "learned_likeness.ByForest",
+    "mlp": "learned_likeness.ByMlp",
 }
 
 
@@ -25,6 +32,10 @@ class Familiarity(ABC):
     @classmethod
     @abstractmethod
     def learn(cls, data: Dataset, seed: int) -> Self: ...
+
+    def updated(self, data: Dataset, seed: int) -> Self:
+        """For grown data, in which earlier places keep their codes and there is no text."""
+        return self.learn(data, seed)
 
     @abstractmethod
     def of(self, histories: Histories, starts: np.ndarray, items: np.ndarray) -> np.ndarray:

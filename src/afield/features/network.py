@@ -45,7 +45,7 @@ class Network:
         """
         rng = np.random.default_rng(seed)
         width = inputs.shape[-1] + 1
-        standard = _standardiser(inputs.reshape(-1, width - 1))
+        standard = standardiser(inputs.reshape(-1, width - 1))
         shapes = (width, outputs), (width, hidden), (hidden, outputs)
         ends = np.cumsum([rows * columns for rows, columns in shapes])
         flat = np.zeros((5, ends[-1]), np.float32)
@@ -93,7 +93,7 @@ class Network:
         return inner, _blocked(np.vstack([outer, self.linear]), LANES)
 
 
-def _standardiser(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def standardiser(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each feature's mean, and what brings its spread to one. A constant feature is ignored."""
     sample = rows[:: 1 + len(rows) // 100_000].astype(np.float64)
     mean, spread = sample.mean(axis=0), sample.std(axis=0)

@@ -11,11 +11,20 @@ if TYPE_CHECKING:
 DEFAULT = "baseline"
 
 MODELS = {
+    "taste": "taste.rule.Taste",
     "baseline": "baseline.Baseline",
     "item-knn": "item_knn.ItemKnn",
     "svd": "svd.Svd",
     "category": "category.Category",
     "hybrid": "hybrid.Hybrid",
+    "user-mean": "user_mean.UserMean",
+    "user-knn": "user_knn.UserKnn",
+    "linear": "regression.LinearStars",
+    "svm": "regression.SvmStars",
+    "forest": "regression.ForestStars",
+    "mlp": "regression.MlpStars",
+    "naive-bayes": "naive_bayes.NaiveBayes",
+    "content": "content.Content",
 }
 
 

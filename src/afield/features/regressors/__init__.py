@@ -1,0 +1,1 @@
+"""The divergent-recommendations report's learners, each kept as plain arrays."""

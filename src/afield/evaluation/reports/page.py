@@ -101,7 +101,7 @@ def shown(value: Any) -> str:
     if isinstance(value, list):
         return "; ".join(map(shown, value))
     if isinstance(value, float):
-        return f"{value:.4f}"
+        return f"{value:z.4f}"
     if isinstance(value, int) and not isinstance(value, bool):
         return f"{value:,}"
     return "" if value is None else str(value)

@@ -19,8 +19,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 from afield.evaluation.reports.page import Plot
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"]
-_MARKERS = "osD^vPX*"
+_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"]
+_MARKERS = "osD^vPX"
 _LOOK: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -48,21 +48,23 @@ def lines(
     joined: bool = True,
 ) -> Plot:
     """Points in order, each tagged from the column `tags`. `log` is "x", "y" or "xy"."""
+    tagged = []
     with _drawing(title, x, y) as axes:
         for at, (name, rows) in enumerate(_series(table, by)):
             across = rows[x].to_numpy() if rows[x].dtype.is_numeric() else _labels(rows[x])
             up = _numbers(rows[y])
             look: dict[str, Any] = {"color": _colour(at), "ls": "-" if joined else ""}
             look |= {"marker": _MARKERS[at % len(_MARKERS)], "ms": 4 if len(rows) < 100 else 2}
-            axes.errorbar(across, up, _reach(rows, y), label=name, elinewidth=0.7, **look)
-            for tag, *point in zip(_labels(rows[tags]), across, up, strict=True) if tags else ():
-                beside = {"xytext": (4, 4), "textcoords": "offset points"}
-                axes.annotate(tag, point, size=8, color=_colour(at), **beside)
+            line = axes.errorbar(across, up, _reach(rows, y), label=name, elinewidth=0.7, **look)[0]
+            if tags:
+                tagged.append((_labels(rows[tags]), line.get_xydata(), _colour(at)))
         for name in log:
             axes.set(**{f"{name}scale": "log"})
             axis = getattr(axes, f"{name}axis")
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
             axis.set_minor_formatter(NullFormatter())
+        for tagging in tagged:
+            _tag(axes, *tagging)
         return _finished(axes, title, legend=bool(by))
 
 
@@ -142,6 +144,7 @@ def _finished(axes: Any, title: str, legend: bool = False) -> Plot:
         names = axes.get_legend_handles_labels()[1]
         across = max(1, 60 // (max(map(len, names), default=0) + 6))
         axes.figure.legend(loc="outside lower center", ncols=across)
+        _lengthen(axes, 0.19 * ((len(names) - 1) // across))
     picture = io.BytesIO()
     axes.figure.savefig(picture, format="png", dpi=130, metadata={"Software": None})
     return Plot(title, picture.getvalue())
@@ -157,6 +160,22 @@ def _name_across(axes: Any, labels: list[str]) -> None:
     crowded = len(labels) * max(map(len, labels), default=0) > 56
     slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     axes.set_xticks(range(len(labels)), labels, **slant)
+    _lengthen(axes, 0.045 * max(map(len, labels)) if crowded else 0)
+
+
+def _lengthen(axes: Any, inches: float) -> None:
+    """Make room below, so that a long legend or slanted labels do not squash the plot."""
+    axes.figure.set_figheight(axes.figure.get_figheight() + inches)
+
+
+def _tag(axes: Any, tags: list[str], points: np.ndarray, colour: str) -> None:
+    """A tag that would print over the one before is left out."""
+    axes.autoscale_view()
+    last = np.full(2, np.inf)
+    for tag, point, spot in zip(tags, points, axes.transData.transform(points), strict=True):
+        if (np.abs(spot - last) > (24, 12)).any():
+            axes.annotate(tag, point, (4, 4), textcoords="offset points", size=8, color=colour)
+            last = spot
 
 
 def _labels(values: pl.Series) -> list[str]:

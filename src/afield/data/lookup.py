@@ -7,10 +7,14 @@ import polars as pl
 
 from afield.data.texts import Ids
 from afield.runtime.kernels import kernel
+from afield.runtime.prefetch import AHEAD, prefetch
 
 
 class Lookup:
-    """An unknown id passes for one of n known ones with a chance of n in 2**64."""
+    """An unknown id passes for one of n known ones with a chance of about n in 2**62.
+
+    A hash's low bits choose its slot, so the slot keeps the rest of it, and 1 + the code there.
+    """
 
     def __init__(self, ids: Ids) -> None:
         self._ids = ids
@@ -20,40 +24,42 @@ class Lookup:
         few = len(values) < len(self._ids) // 200
         if few or values.has_nulls() or self._table is None:
             return self._ids.codes(values)
-        return _found(_hashes(values), *self._table)
+        return _found(_hashes(values), self._table)
 
     @cached_property
-    def _table(self) -> tuple[np.ndarray, np.ndarray] | None:
+    def _table(self) -> np.ndarray | None:
         """None if two ids share a hash. It is never saved, as Polars may change its hashes."""
         hashes = _hashes(self._ids.series)
-        slots = np.full(4 << len(hashes).bit_length(), -1, np.int32)
-        return (hashes, slots) if _filled(hashes, slots) else None
+        slots = np.zeros(2 << len(hashes).bit_length(), np.int64)
+        return slots if _filled(hashes, slots) else None
 
 
 def _hashes(values: pl.Series) -> np.ndarray:
-    return values.hash().to_numpy(writable=True)
+    # Series.hash goes through the query engine, which doubles the cost.
+    return values.to_frame().hash_rows().to_numpy(writable=True).view(np.int64)
 
 
 @kernel
 def _filled(hashes: np.ndarray, slots: np.ndarray) -> bool:
-    last = np.uint64(len(slots) - 1)
+    low = len(slots) - 1
     for code, hashed in enumerate(hashes):
-        slot = hashed & last
-        while slots[slot] >= 0:
-            if hashes[slots[slot]] == hashed:
+        slot = hashed & low
+        while slots[slot]:
+            if not (slots[slot] ^ hashed) & ~low:
                 return False
-            slot = (slot + np.uint64(1)) & last
-        slots[slot] = code
+            slot = (slot + 1) & low
+        slots[slot] = hashed & ~low | code + 1
     return True
 
 
 @kernel
-def _found(wanted: np.ndarray, hashes: np.ndarray, slots: np.ndarray) -> np.ndarray:
-    last = np.uint64(len(slots) - 1)
+def _found(wanted: np.ndarray, slots: np.ndarray) -> np.ndarray:
+    low = len(slots) - 1
     codes = np.empty(len(wanted), np.int32)
     for at, hashed in enumerate(wanted):
-        slot = hashed & last
-        while slots[slot] >= 0 and hashes[slots[slot]] != hashed:
-            slot = (slot + np.uint64(1)) & last
-        codes[at] = slots[slot]
+        prefetch(slots, wanted[min(at + 2 * AHEAD, len(wanted) - 1)] & low)
+        slot = hashed & low
+        while slots[slot] and (slots[slot] ^ hashed) & ~low:
+            slot = (slot + 1) & low
+        codes[at] = (slots[slot] & low) - 1
     return codes

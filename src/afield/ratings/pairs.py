@@ -9,9 +9,11 @@ import polars as pl
 from afield.data.dataset import Dataset, days_of
 from afield.data.lookup import Lookup
 from afield.ratings.contract import Queries
+from afield.runtime import threads
 
 _IDS = {"user_id": pl.String, "item_id": pl.String}
 _TIDY = {**_IDS, "date": pl.Date}
+_WORTH_A_THREAD = 32_768
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,15 +27,16 @@ class Pairs:
         """From a frame, a file or a list."""
         from afield.readers import read_pairs
 
-        def coded(table: pl.DataFrame) -> "Pairs":
-            return cls(table, users.codes(table["user_id"]), items.codes(table["item_id"]))
-
         # Reading costs more than predicting, so a frame that it would not change is spared it.
-        if isinstance(source, pl.DataFrame) and dict(source.schema) in (_IDS, _TIDY):
-            pairs = coded(source)
-            if pairs._tidy("user_id", pairs.users) and pairs._tidy("item_id", pairs.items):
-                return pairs
-        return coded(read_pairs(source))
+        plain = isinstance(source, pl.DataFrame) and dict(source.schema) in (_IDS, _TIDY)
+        table = source if plain else read_pairs(source)
+        columns = (table["user_id"], users), (table["item_id"], items)
+        each = threads.each if table.height > _WORTH_A_THREAD else map
+        (people, tidy), (places, also_tidy) = each(lambda column: _coded(*column), columns)
+        if plain and not (tidy and also_tidy):
+            table = read_pairs(source)
+            people, places = users.codes(table["user_id"]), items.codes(table["item_id"])
+        return cls(table, people, places)
 
     def by_person(self, data: Dataset) -> tuple[Queries, np.ndarray]:
         """The pairs as queries, and the query that each pair became."""
@@ -50,10 +53,11 @@ class Pairs:
         back[order] = rows
         return Queries(data.histories.take(people), starts, self.items[order], days, people), back
 
-    def _tidy(self, name: str, codes: np.ndarray) -> bool:
-        """Known ids are tidy already, so only the others are looked at."""
-        unknown = np.flatnonzero(codes < 0)
-        if not len(unknown):
-            return True
-        ids = self.table[name].gather(unknown)
-        return not ids.has_nulls() and ids.str.strip_chars().equals(ids)
+
+def _coded(ids: pl.Series, lookup: Lookup) -> tuple[np.ndarray, bool]:
+    """The codes, and whether the ids need no tidying. Only unknown ones can."""
+    codes = lookup.codes(ids)
+    if not len(unknown := np.flatnonzero(codes < 0)):
+        return codes, True
+    strange = ids[unknown]
+    return codes, not strange.has_nulls() and strange.str.strip_chars().equals(strange)

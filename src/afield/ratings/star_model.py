@@ -173,13 +173,13 @@ class StarModel:
 
     def _stored_stars(self, pairs: Pairs) -> np.ndarray | None:
         """By the rule's short cut, where it has one and it still holds."""
-        if not (self._fitted.same_users and len(pairs.users)):
+        if not self._fitted.same_users or self._kind.stored_stars is Rule.stored_stars:
             return None
         pieces: list[Any] = threads.each(
             lambda rows: self.rule.stored_stars(pairs.users[rows], pairs.items[rows]),
-            (slice(*span) for span in threads.spans(len(pairs.users), _QUERIES_PER_TASK)),
+            (slice(*span) for span in pairwise(_even_cuts(len(pairs.users)))),
         )
-        return None if pieces[0] is None else self._within_scale(pieces)
+        return self._within_scale(pieces)
 
     def _forecast(self, asked: Queries) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         fitted, scale = self._fitted, self.data.scale
@@ -214,11 +214,15 @@ def _tasks(asked: Queries) -> list[Queries]:
     """Cut the queries between people, into pieces that are each worth a thread."""
     if len(asked.items) <= _QUERIES_PER_TASK:
         return [asked]
-    # An even number of equal pieces, so that no thread is left with a long last one.
-    pieces = 2 * -(-len(asked.items) // (2 * _QUERIES_PER_TASK))
-    cuts = np.searchsorted(asked.starts, np.arange(pieces) * len(asked.items) // pieces)
+    cuts = np.searchsorted(asked.starts, _even_cuts(len(asked.items))[:-1])
     edges = np.unique([*cuts, len(asked.histories)]).tolist()
     return [asked.between(first, stop) for first, stop in pairwise(edges)]
+
+
+def _even_cuts(total: int) -> list[int]:
+    """One piece, or an even number of equal ones, so that no thread is left with a long last."""
+    pieces = 1 if total <= _QUERIES_PER_TASK else 2 * -(-total // (2 * _QUERIES_PER_TASK))
+    return [piece * total // pieces for piece in range(pieces + 1)]
 
 
 @kernel

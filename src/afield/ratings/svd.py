@@ -13,16 +13,17 @@ from afield.ratings.baseline import Baseline
 from afield.ratings.contract import Parts, Queries, Rule
 from afield.runtime import threads
 from afield.runtime.kernels import kernel
+from afield.runtime.prefetch import AHEAD, prefetch
 
-_SPREAD = 0.3
+_SPREAD = 0.03
 _USERS_PER_TASK = 256
 
 
 class SvdSettings(descent.DescentSettings):
     factors: int = Field(32, ge=1, le=4096)
-    learning_rate: float = Field(0.02, gt=0, le=1000)
-    regularisation: float = Field(0.09, ge=0, le=1000)
-    factor_shrinkage: float = Field(4, ge=0.01)
+    learning_rate: float = Field(0.025, gt=0, le=1000)
+    regularisation: float = Field(0.055, ge=0, le=1000)
+    factor_shrinkage: float = Field(3, ge=0.01)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +140,9 @@ def _steps(
     keep = np.float32(1) - rate * regularisation
     squares = 0.0
     for at in range(len(users)):
+        soon = min(at + AHEAD, len(users) - 1)
+        prefetch(p, users[soon])
+        prefetch(q, items[soon])
         u, i = users[at], items[at]
         error = residuals[at]
         for f in range(q.shape[1]):
@@ -157,6 +161,9 @@ def _add_products(
     stars: np.ndarray, users: np.ndarray, items: np.ndarray, p: np.ndarray, q: np.ndarray
 ) -> np.ndarray:
     for query in range(len(stars)):
+        soon = min(query + AHEAD, len(users) - 1)
+        prefetch(p, users[soon])
+        prefetch(q, items[soon])
         u, i = users[query], items[query]
         product = np.float32(0)
         for f in range(q.shape[1]):

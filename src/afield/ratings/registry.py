@@ -8,7 +8,7 @@ from afield.errors import AfieldError, closest
 if TYPE_CHECKING:
     from afield.ratings.contract import Rule
 
-DEFAULT = "baseline"
+DEFAULT = "taste"
 
 MODELS = {
     "taste": "taste.rule.Taste",

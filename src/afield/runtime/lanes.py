@@ -17,6 +17,10 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 LANES = 16
 
+# For annotations. These values exist only inside kernels.
+Vector = Any
+Square = Any
+
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _SQUARE = ir.ArrayType(_VECTOR, LANES)
 _INDEX = ir.IntType(32)
@@ -27,7 +31,8 @@ class _Lanes(types.Type):
     pass
 
 
-_vector, _square, _table = _Lanes("vector"), _Lanes("square"), types.float32[:, ::1]
+_vector, _square = _Lanes("vector"), _Lanes("square")
+_table = types.Array(types.float32, 2, "C", readonly=True)
 register_model(_Lanes)(
     lambda manager, kind: models.PrimitiveModel(
         manager, kind, _VECTOR if kind == _vector else _SQUARE

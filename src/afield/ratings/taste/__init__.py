@@ -1,0 +1,1 @@
+"""`taste`, the default star model. docs/taste.md states the method."""

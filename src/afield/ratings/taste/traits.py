@@ -1,0 +1,113 @@
+"""What is known of a place or a person before any stars are read. Each trait has its own effects."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from afield.data import regions, runs
+from afield.data.dataset import Dataset
+from afield.data.history import Histories
+from afield.data.tags import Tags
+from afield.ratings.taste.layout import band_of
+from afield.runtime.kernels import kernel
+
+_AREA_KM = 2.0
+
+# Who has which trait: (holders, codes), with a code of -1 for none.
+Pairs = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Traits:
+    """Trait t is held by `holders[starts[t]:starts[t + 1]]`, and belongs to one family.
+
+    Someone with k traits of a family holds each with a weight of 1 / sqrt(k).
+    """
+
+    count: int  # of places, or of people
+    names: list[str]  # of the families
+    family: np.ndarray
+    code: np.ndarray  # within the family
+    starts: np.ndarray
+    holders: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, count: int, families: dict[str, Pairs], without: Collection[str]) -> "Traits":
+        """A trait with one holder is left out: it could only repeat that holder's own effects."""
+        codes, sizes, members, weights = [], [], [], []
+        for name, (holders, held) in families.items():
+            known = (held >= 0) & (name not in without)
+            holders, held = holders[known], held[known]
+            weight = (np.maximum(np.bincount(holders), 1) ** -0.5).astype(np.float32)
+            size = np.bincount(held)
+            shared = size[held] > 1
+            codes.append(np.flatnonzero(size > 1))
+            sizes.append(size[codes[-1]])
+            members.append(holders[shared][in_order(held[shared])].astype(np.int32))
+            weights.append(weight[members[-1]])
+        family = runs.owners(runs.starts_of(np.array([len(part) for part in codes])))
+        code, size, holders, weight = map(np.concatenate, (codes, sizes, members, weights))
+        return cls(count, list(families), family, code, runs.starts_of(size), holders, weight)
+
+    def by_code(self, name: str, values: np.ndarray, size: int) -> np.ndarray:
+        """One family's rows of `values`, at their codes."""
+        chosen = self.family == self.names.index(name)
+        table = np.zeros((size, *values.shape[1:]), np.float32)
+        table[self.code[chosen]] = values[chosen]
+        return table
+
+    def totals(self, name: str, values: np.ndarray) -> np.ndarray:
+        """For each holder, the weighted sum of a value over its traits in one family."""
+        first, stop = np.searchsorted(self.family, self.names.index(name) + np.arange(2))
+        held = slice(self.starts[first], self.starts[stop])
+        each = values[first:stop].repeat(np.diff(self.starts[first : stop + 1]))
+        return np.bincount(self.holders[held], each * self.weights[held], self.count)
+
+
+def listed(data: Dataset) -> dict[str, Pairs]:
+    """The traits of places that come from the catalogue."""
+    places = data.catalog
+    every = np.arange(len(places), dtype=np.int32)
+    words = places.names.series.str.to_lowercase().str.extract_all(r"\w+")
+    return {
+        "chain": (every, places.chain),
+        "chain size": (every, band_of(np.bincount(places.chain)[places.chain])),
+        "categories": _tagged(places.labels),
+        "name": _tagged(Tags.of(words)),
+        "area": (every, regions.cells(places.points, _AREA_KM)),
+        "price": (every, places.price.astype(np.int32) - 1),
+        "attributes": _tagged(places.attributes),
+    }
+
+
+def of_places(data: Dataset, known: dict[str, Pairs], without: Collection[str]) -> Traits:
+    reviews, count = data.histories, len(data.catalog)
+    popularity = np.arange(count), band_of(data.item_counts)
+    families = {"popularity": popularity, **known, "visitors": (reviews.items, reviews.owners)}
+    return Traits.of(count, families, without)
+
+
+def of_people(reviews: Histories, without: Collection[str]) -> Traits:
+    activity = np.arange(len(reviews)), band_of(reviews.lengths)
+    families = {"activity": activity, "visits": (reviews.owners, reviews.items)}
+    return Traits.of(len(reviews), families, without)
+
+
+def in_order(codes: np.ndarray) -> np.ndarray:
+    """A stable argsort of small whole numbers, in linear time."""
+    return _counted(codes.astype(np.int32, copy=False), runs.starts_of(np.bincount(codes)))
+
+
+@kernel
+def _counted(codes: np.ndarray, free: np.ndarray) -> np.ndarray:
+    order = np.empty(len(codes), np.int32)
+    for at in range(len(codes)):
+        order[free[codes[at]]] = at
+        free[codes[at]] += 1
+    return order
+
+
+def _tagged(tags: Tags) -> Pairs:
+    return runs.owners(tags.starts), tags.codes

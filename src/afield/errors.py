@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pydantic import ValidationError
 
+_MOST_COMPARED = 1_000
+
 
 class AfieldError(ValueError):
     """Something that the user can mend. The message names the cause and the mend."""
@@ -17,9 +19,14 @@ def closest(typed: str, choices: Iterable[str], limit: int = 5) -> str:
     """A sentence, with a leading space, that offers the choices nearest to a misspelt word."""
     from rapidfuzz import fuzz, process, utils
 
+    typed, distinct = typed[:64], list(dict.fromkeys(choices))
+    if len(distinct) > _MOST_COMPARED:
+        # The careful scorer would hold a server for seconds, so a rough one sifts first.
+        rough = process.cdist([typed], distinct, scorer=fuzz.ratio, processor=str.lower)[0]
+        distinct = [distinct[at] for at in (-rough).argsort(kind="stable")[:_MOST_COMPARED]]
     found = process.extract(
-        typed[:200],
-        list(dict.fromkeys(choices)),
+        typed,
+        distinct,
         scorer=fuzz.WRatio,
         processor=utils.default_process,
         limit=limit,

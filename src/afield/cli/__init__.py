@@ -22,6 +22,7 @@ COMMANDS = (
     "predict",
     "recommend",
     "explain",
+    "serve",
     "evaluate",
     "tune",
 )  # fmt: skip

@@ -61,6 +61,11 @@ def read(path: str | Path) -> dict[str, Any]:
         raise damaged(path) from error
 
 
+def checksum(path: str | Path) -> str:
+    """What tells one model from another."""
+    return _mapped(path)[-_CHECKSUM_BYTES:].hex()
+
+
 def damaged(path: str | Path) -> AfieldError:
     return AfieldError(f"{path} is damaged or cut short. Copy it again, or run `afield fit` anew.")
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from itertools import pairwise
+from typing import Any, Self
 
 import numpy as np
 
@@ -90,6 +91,31 @@ class Guide:
         users = [member.user for member in request.members if member.user]
         known = np.array([len(users) == len(request.members)])
         return self._written(["+".join(users) or None], known, people, request, lists, said)
+
+    def rows_together(self, requests: Sequence[Request]) -> list[list[dict[str, Any]] | None]:
+        """The rows of `answer`, in one pass, for requests that differ only in `user` and `history`.
+
+        None stands for a request that is due a note or a refusal, which only `answer` gives.
+        """
+        request, reach = requests[0], self.knowledge.reach
+        if request.open_at:
+            return [None] * len(requests)
+        try:
+            people = People.joined([People.asking([x], self._data, self.names) for x in requests])
+            _, lists = self._lists(people, request)
+        except AfieldError:
+            return [None] * len(requests)
+        plain = np.ones(len(people), bool)
+        plain[list(lists.shortfalls)] = False
+        if reach.several and not (request.near or request.city):
+            plain &= reach.main_regions(people) >= 0
+        if request.within_km:
+            plain &= ~np.isnan(lists.origin[:, 0])
+        users = [each.user for each in requests]
+        known = np.array([user is not None for user in users])
+        rows = self._written(users, known, people, request, lists, []).rows()
+        spans = pairwise(lists.entries.starts.tolist())
+        return [rows[a:b] if fine else None for (a, b), fine in zip(spans, plain, strict=True)]
 
     def answer_each(
         self, request: Request, users: Sequence[str], codes: np.ndarray

@@ -19,18 +19,24 @@ class Names:
         self._catalog = catalog
         self._reviews = reviews
 
-    def find(self, typed: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    def find(
+        self, typed: Sequence[str], *, or_missing: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The place that each id or name means, and whether it stands for a whole chain.
 
-        A name matches whatever its case, accents and punctuation, and by a unique prefix.
+        A name matches whatever its case, accents and punctuation, and by a unique prefix. One that
+        matches nothing is a mistake, or with `or_missing`, the place -1.
         """
         places = np.array([self._catalog.ids.code(text) for text in typed], np.int32)
         chainwide = np.zeros(len(places), bool)
         if named := np.flatnonzero(places < 0).tolist():
             keys = folded(pl.Series([typed[at] for at in named], dtype=pl.String))
             for at, key in zip(named, keys.to_list(), strict=True):
-                chain = self._chain(typed[at], key)
-                places[at], chainwide[at] = self._flagships[chain], self.branches[chain] > 1
+                if len(chains := self._chains(key)) == 1:
+                    places[at] = self._flagships[chains[0]]
+                    chainwide[at] = self.branches[chains[0]] > 1
+                elif not or_missing:
+                    raise self._unclear(typed[at], chains)
         return places, chainwide
 
     def every_branch(self, typed: Sequence[str]) -> np.ndarray:
@@ -75,21 +81,25 @@ class Names:
         np.maximum.at(best, self._catalog.chain, self._reviews * np.int64(count) + np.arange(count))
         return best % count
 
-    def _chain(self, typed: str, key: str) -> int:
+    def _chains(self, key: str) -> np.ndarray:
+        """The chain of that name, or else all whose names start with it."""
         keys = self._catalog.chain_keys
+        if not key:
+            return keys.order[:0]
         first = bisect_left(keys.order, key, key=keys.__getitem__)
-        if key and first < len(keys) and keys[keys.order[first]] == key:
-            return int(keys.order[first])
+        if first < len(keys) and keys[keys.order[first]] == key:
+            return keys.order[first : first + 1]
         stop = bisect_left(keys.order, key + "\U0010ffff", first, key=keys.__getitem__)
-        if key and stop == first + 1:
-            return int(keys.order[first])
-        if not key or stop == first:
+        return keys.order[first:stop]
+
+    def _unclear(self, typed: str, chains: np.ndarray) -> AfieldError:
+        if not len(chains):
             known = self._catalog.names.series.replace("", None).fill_null(self._catalog.ids.series)
-            raise AfieldError(f"No place is called {typed!r}.{closest(typed, known.to_list())}")
-        places = self._flagships[keys.order[first:stop]]
+            return AfieldError(f"No place is called {typed!r}.{closest(typed, known.to_list())}")
+        places = self._flagships[chains]
         likeliest = places[np.argsort(-self._reviews[places], kind="stable")[:_MOST_OFFERED]]
-        raise AfieldError(
-            f"{typed!r} starts the names of {stop - first:,} places. Type more of it. "
+        return AfieldError(
+            f"{typed!r} starts the names of {len(chains):,} places. Type more of it. "
             f"Closest: {'; '.join(map(self._catalog.name, likeliest))}."
         )
 

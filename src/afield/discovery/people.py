@@ -58,6 +58,13 @@ class People:
         apart = Histories.joined([_history(visits) for visits in each]) if len(each) > 1 else None
         return cls(_history(union), chainwide, np.full(1, -1, np.int32), apart)
 
+    @classmethod
+    def joined(cls, each: Sequence["People"]) -> Self:
+        """Several people, none of them a group, as one batch."""
+        histories = Histories.joined([one.histories for one in each])
+        chainwide = np.concatenate([one.chainwide for one in each])
+        return cls(histories, chainwide, np.concatenate([one.stored for one in each]))
+
     def __len__(self) -> int:
         return len(self.histories)
 

@@ -73,6 +73,8 @@ def main() -> None:
     found = afield.evaluate(data, best, folds=3, scheduler=asked.scheduler)
     rows = [_outcome(row, best, published) for row in found.summary.rows(named=True)]
     timing.table(rows, "Each grid's best cell, and its difference from the default baseline")
+    rounded = found.predictions.select((pl.col("hybrid").round() == pl.col("rating")).mean())
+    print(f"\nThe hybrid's predictions that are right when rounded: {rounded.item():.0%}")
     timing.table(times, "Time")
     if asked.report:
         found.report(asked.report / "best")
@@ -108,14 +110,14 @@ def _shown(value: object) -> object:
 def _outcome(row: dict, best: dict, published: dict) -> dict:
     title = row["model"]
     settings = best[title].settings.model_dump(exclude_unset=True) if title in best else {}
-    ends = (f"{row[f'difference_{end}']:+.4f}" for end in ("low", "high"))
+    ends = (f"{row[f'difference_{end}']:+z.4f}" for end in ("low", "high"))
     return {
         "model": title,
         "settings": ", ".join(f"{name}={value}" for name, value in settings.items()),
         "the report": published.get(title),
         "test RMSE": _shown(row["test_rmse"]),
         "training RMSE": _shown(row["train_rmse"]),
-        "difference": f"{row['difference']:+.4f}",
+        "difference": f"{row['difference']:+z.4f}",
         "95% interval": " to ".join(ends),
     }
 

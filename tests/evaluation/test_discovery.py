@@ -62,7 +62,7 @@ def test_nothing_recorded_after_the_cut_changes_a_list(town):
     assert not one.summary.equals(other.summary)
 
 
-def test_a_category_and_a_cap_bind_every_list(town):
+def test_a_category_and_a_cap_bind_every_list(town, caplog):
     cut = splits.usual_cuts(town)[-1]
     found = afield.evaluate_discovery(
         town, **QUICK, cut=cut, category="restaurants", max_per_category=1, people=30
@@ -71,6 +71,7 @@ def test_a_category_and_a_cap_bind_every_list(town):
     labels = listed.join(town.catalog.table(), "item_id")["categories"]
     assert labels.list.contains("Restaurants").all()
     assert found.summary.select("lists", "variety").unique().rows() == [(30, 1)]
+    assert not [note for note in caplog.messages if note.startswith("Lists")]
 
 
 def test_bare_ratings_get_a_random_hold_out_and_learned_kinds(town, made_up):

@@ -193,7 +193,8 @@ def _scores(folds: Folds, asked: _Round) -> list[pl.DataFrame]:
             lists = model.recommend_each(
                 future.users, ranking=ranking, adventure=setting, **request
             )
-            listed = pl.concat(frame.select("user_id", "rank", "item_id") for frame in lists)
+            with progress.unnoted():
+                listed = pl.concat(frame.select("user_id", "rank", "item_id") for frame in lists)
             shown = setting if isinstance(setting, str) else f"{setting:g}"
             labels = pl.lit(ranker).alias("ranker"), pl.lit(shown).alias("adventure")
             scores.append(future.score(listed, request["n"]).select(*labels, pl.all()))

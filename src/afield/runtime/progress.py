@@ -6,6 +6,7 @@ Notes for the user, such as how many rows were skipped, go to the `afield` logge
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class Display:
@@ -25,6 +26,7 @@ class Display:
 
 
 _display = Display()
+_noting = ContextVar("noting", default=True)
 
 
 @contextmanager
@@ -55,4 +57,15 @@ def compiling(change: int) -> None:
 
 def note(message: str) -> None:
     """Tell the user something that they should know about a result."""
-    logging.getLogger("afield").warning(message)
+    if _noting.get():
+        logging.getLogger("afield").warning(message)
+
+
+@contextmanager
+def unnoted() -> Iterator[None]:
+    """Drop this thread's notes, for work whose results the user does not get."""
+    token = _noting.set(False)
+    try:
+        yield
+    finally:
+        _noting.reset(token)

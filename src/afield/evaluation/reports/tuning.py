@@ -38,7 +38,7 @@ def page(found: "Tuning") -> Page:
         numeric = best[name].dtype.is_numeric() and not best[name].has_nulls()
         best = best.sort(name) if numeric else best
         log = "x" if numeric and is_wide(best[name][0], best[name][-1]) else ""
-        title, joined = f"The best RMSE at each {name}", numeric and not space.trials
+        title, joined = f"The best RMSE, by {name}", numeric and not space.trials
         plot = plots.lines(best, name, "test_rmse", title=title, log=log, joined=joined)
         made.plot(f"by-{name}", plot)
     made.heading("The best cells")

@@ -10,13 +10,13 @@ from tests.ratings.made_up import base_and_residuals, errors, every_star, tastes
 @pytest.mark.parametrize("factors", [3, 37])
 def test_training_follows_funks_rule(factors):
     data, rate, decay = tastes(), 0.1, 0.05
-    settings = {"factors": factors, "epochs": 3, "learning_rate": rate, "regularisation": decay}
+    settings = {"factors": factors, "epochs": 8, "learning_rate": rate, "regularisation": decay}
     rule = star_model("svd", **settings).fit(data).rule
     start = star_model("svd", **{**settings, "learning_rate": 1e-12}).fit(data).rule
     q, p = start.places.astype(float), np.zeros(start.people.shape)
     residuals = rule.baseline.residuals(data.histories) / np.float32(descent.unit_of(data))
     [[block]] = svd._rounds(data, residuals)
-    for _ in range(3):
+    for _ in range(8):
         for u, i, d in zip(*block, strict=True):
             e = d - p[u] @ q[i]
             p[u], q[i] = (

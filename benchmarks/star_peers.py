@@ -25,8 +25,6 @@ TEN_PHOENIXES = 1_940_000
 MOST_PAIRS = 40_000
 # Surprise keeps several dense squares of places, about 40 bytes for each pair.
 MOST_DENSE_PLACES = 15_000
-# SVD++ is quadratic in each history, so on large data both sides run fewer epochs.
-MANY_RATINGS, FEW_EPOCHS = 500_000, 3
 
 # Our model: factors, epochs (Surprise's defaults), and its peers.
 RACES = {
@@ -51,8 +49,6 @@ def races(data: afield.Dataset, models: list[str], peers: str, threads: int) -> 
         files["answers"] = f"{folder}/answers.npy"
         for ours in models:
             factors, epochs, rivals = RACES[ours]
-            if ours == "hybrid" and train.height > MANY_RATINGS:
-                epochs = FEW_EPOCHS
             first = None
             for contender in [f"afield {ours}", *(rivals if peers else [])]:
                 row = {"model": contender, "factors x epochs": factors and f"{factors} x {epochs}"}
@@ -64,7 +60,7 @@ def races(data: afield.Dataset, models: list[str], peers: str, threads: int) -> 
                 python = sys.executable if library == "afield" else peers
                 described = json.dumps({**task, **files, "threads": threads})
                 took, run = timing.peer(python, CONTENDERS, described)
-                print(contender, took, f"in {run.seconds:.0f} s", file=sys.stderr)
+                print(f"{contender}: {took}, {run.seconds:.0f} s in all", file=sys.stderr)
                 first = first or took
                 rmse = errors(np.load(files["answers"]), test["rating"].to_numpy())[0]
                 rival, predict = took is not first, took["predict"]

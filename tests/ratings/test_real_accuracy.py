@@ -1,5 +1,6 @@
 """The defaults of the sparse-graph report's models, on real data."""
 
+import polars as pl
 import pytest
 
 import afield
@@ -10,7 +11,7 @@ TOWNS = ["ahwatukee", "airdrie", "ambridge", "brooklyn", "sun-city"]
 
 def mean_rmse(folder, models, folds):
     found = afield.evaluate(afield.read(folder), models, folds=folds)
-    return dict(found.by_split.group_by("model").mean().select("model", "test_rmse").rows())
+    return dict(found.by_split.group_by("model").agg(pl.mean("test_rmse")).rows())
 
 
 def test_movielens_meets_surprises_published_table(shared_data):

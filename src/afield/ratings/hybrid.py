@@ -11,6 +11,8 @@ from afield.ratings import descent
 from afield.ratings.baseline import Baseline
 from afield.ratings.contract import Parts, Queries, Rule
 from afield.runtime.kernels import kernel
+from afield.runtime.lanes import LANES, dot, filled, load, store
+from afield.runtime.prefetch import AHEAD, prefetch
 
 _SPREAD = 0.03
 # All of a person's errors move x and y in one step, which for a longer history would overshoot.
@@ -44,22 +46,22 @@ class Hybrid(Rule):
 
     @classmethod
     def learn(cls, data: Dataset, settings: HybridSettings) -> Self:
-        reviews, unit = data.histories, np.float32(descent.unit_of(data))
-        baseline = Baseline.learn(data, settings)
+        baseline, unit = Baseline.learn(data, settings), np.float32(descent.unit_of(data))
+        rng = np.random.default_rng(settings.seed)
+        # With the target left out, a single review has nothing to be predicted from.
+        people = np.flatnonzero(data.histories.lengths > settings.leave_out)
+        reviews = data.histories.take(rng.permutation(people))
         residuals = baseline.residuals(reviews) / unit
         # How much a review raises b_u, so that taking it away leaves the bias of the others.
         others = np.maximum(settings.user_shrinkage + reviews.lengths - 1, 1).astype(np.float32)
         lifts = settings.leave_out * residuals / others[reviews.owners]
-        rng = np.random.default_rng(settings.seed)
-        # With the target left out, a single review has nothing to be predicted from.
-        people = rng.permutation(np.flatnonzero(reviews.lengths > settings.leave_out))
-        q = descent.random_factors(data, settings.factors, _SPREAD, rng)
-        x, y = np.zeros_like(q), np.zeros_like(q)
-        taken = reviews.starts, reviews.items.view(np.uint32), residuals, lifts
-        own, steps = np.float32(settings.leave_out), settings.steps
-        descent.descend(
-            lambda: _epoch(people, *taken, own, q, x, y, *steps), len(data), settings, q, x, y
-        )
+        # A place's q, x and y lie together, each padded with zeros to whole vectors.
+        factors = settings.factors
+        table = np.zeros((len(data.catalog) + 1, 3, -(-factors // LANES) * LANES), np.float32)
+        table[:, 0, :factors] = descent.random_factors(data, factors, _SPREAD, rng)
+        taken = reviews.starts, reviews.items, residuals, lifts, np.float32(settings.leave_out)
+        descent.descend(lambda: _epoch(*taken, table, *settings.steps), len(data), settings, table)
+        q, x, y = (table[:, which, :factors].copy() for which in range(3))
         return cls(baseline, q, x, y * unit)
 
     def stars(self, asked: Queries) -> np.ndarray:
@@ -81,15 +83,12 @@ class Hybrid(Rule):
 
 @kernel
 def _epoch(
-    people: np.ndarray,
     starts: np.ndarray,
     items: np.ndarray,
     residuals: np.ndarray,
     lifts: np.ndarray,
     own: np.float32,
-    q: np.ndarray,
-    x: np.ndarray,
-    y: np.ndarray,
+    table: np.ndarray,
     rate: np.float32,
     regularisation: np.float32,
 ) -> float:
@@ -103,41 +102,46 @@ def _epoch(
     and the descent is e_j p_j for q_j, c (s - own e_j q_j) for y_j, and
     c (d_j s + v - own t_j e_j q_j) for x_j.
     """
-    factors = q.shape[1]
-    z, w = np.empty(factors, np.float32), np.empty(factors, np.float32)
-    s, v = np.empty(factors, np.float32), np.empty(factors, np.float32)
-    errors = np.empty(len(items), np.float32)
+    vectors, width = table.reshape(-1, LANES), table.shape[2] // LANES
+    sums = np.empty((2 * width, LANES), np.float32)  # z and w, kept between the two halves
+    errors = np.zeros(len(items), np.float32)
     keep = np.float32(1) - rate * regularisation
     squares = 0.0
-    for person in people:
+    for person in range(len(starts) - 1):
         first, stop = starts[person], starts[person + 1]
-        c = np.float32(1 / np.sqrt(stop - first - own))
+        c = np.float32(1) / np.sqrt(np.float32(stop - first) - own)
         pace = rate * c * np.float32(min(1.0, _LONGEST_STEP / (stop - first)))
-        for f in range(factors):
-            z[f] = w[f] = s[f] = v[f] = 0
         for at in range(first, stop):
-            j, d = items[at], residuals[at]
-            for f in range(factors):
-                z[f] += d * x[j, f] + y[j, f]
-                w[f] += x[j, f]
-        for at in range(first, stop):
-            i, lift = items[at], lifts[at]
-            t, product = residuals[at] + lift, np.float32(0)
-            for f in range(factors):
-                product += q[i, f] * (z[f] + lift * w[f] - own * (t * x[i, f] + y[i, f]))
-            e = errors[at] = t - c * product
-            squares += e * e
-            for f in range(factors):
-                s[f] += e * q[i, f]
-                v[f] += lift * e * q[i, f]
-        for at in range(first, stop):
-            j, d, lift, e = items[at], residuals[at], lifts[at], errors[at]
-            t = d + lift
-            for f in range(factors):
-                qj, xj, yj = q[j, f], x[j, f], y[j, f]
-                q[j, f] = keep * qj + rate * e * c * (z[f] + lift * w[f] - own * (t * xj + yj))
-                x[j, f] = keep * xj + pace * (d * s[f] + v[f] - own * t * e * qj)
-                y[j, f] = keep * yj + pace * (s[f] - own * e * qj)
+            prefetch(table, items[min(at + AHEAD, len(items) - 1)])
+            errors[at] = residuals[at] + lifts[at]
+        for part in range(width):
+            z = w = filled(0)
+            for at in range(first, stop):
+                row = 3 * width * items[at] + part
+                x, y = load(vectors, row + width), load(vectors, row + 2 * width)
+                z, w = z + residuals[at] * x + y, w + x
+            store(sums, part, z)
+            store(sums, width + part, w)
+            for at in range(first, stop):
+                row, t = 3 * width * items[at] + part, residuals[at] + lifts[at]
+                x, y = load(vectors, row + width), load(vectors, row + 2 * width)
+                errors[at] -= c * dot(load(vectors, row), z + lifts[at] * w - own * (t * x + y))
+        for part in range(width):
+            z, w = load(sums, part), load(sums, width + part)
+            s = v = filled(0)
+            for at in range(first, stop):
+                pull = errors[at] * load(vectors, 3 * width * items[at] + part)
+                s, v = s + pull, v + lifts[at] * pull
+            for at in range(first, stop):
+                row, d, e = 3 * width * items[at] + part, residuals[at], errors[at]
+                q, t = load(vectors, row), d + lifts[at]
+                x, y = load(vectors, row + width), load(vectors, row + 2 * width)
+                p = c * (z + lifts[at] * w - own * (t * x + y))
+                store(vectors, row, keep * q + rate * e * p)
+                store(vectors, row + width, keep * x + pace * (d * s + v - own * t * e * q))
+                store(vectors, row + 2 * width, keep * y + pace * (s - own * e * q))
+    for error in errors:
+        squares += error * error
     return squares
 
 

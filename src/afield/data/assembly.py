@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from afield.data import runs
 from afield.data.catalog import Catalog, complete
+from afield.data.coding import coded, sorted_with_order, starts_run
 from afield.data.dataset import Dataset, Reading, ReviewText, TextSource, days_of
 from afield.data.history import Histories
 from afield.data.scale import Scale
 from afield.data.texts import Ids
+from afield.runtime import threads
 
 
 def assemble(
@@ -30,10 +33,19 @@ def assemble(
     reading = reading or Reading()
     listed = complete(reviews.select("item_id").clear() if places is None else places)
     listed = listed.unique("item_id", keep="last")
-    every = pl.concat([listed["item_id"], reviews["item_id"].unique()]).unique().sort().to_frame()
-    catalog = Catalog.of(every.join(listed, "item_id", "left", maintain_order="left"), umbrellas)
-    users = Ids.of(reviews["user_id"].unique().sort())
-    histories, rows = latest_reviews(reviews, users, catalog.ids)
+    named = pl.concat([listed["item_id"], reviews["item_id"]])
+
+    def code_users() -> tuple[Any, np.ndarray]:
+        distinct, codes = coded(reviews["user_id"])
+        return Ids.of(distinct), codes
+
+    def code_places() -> tuple[Any, np.ndarray]:
+        distinct, codes = coded(named)
+        every = distinct.to_frame().join(listed, "item_id", "left", maintain_order="left")
+        return Catalog.of(every, umbrellas), codes[listed.height :]
+
+    (users, by), (catalog, of) = threads.each(lambda work: work(), [code_users, code_places])
+    histories, rows = _latest(reviews, by, of, len(users), len(catalog))
     if repeats := reviews.height - len(rows):
         skipped = {**reading.skipped, "earlier reviews of a repeated pair": repeats}
         reading = replace(reading, skipped=skipped)
@@ -48,21 +60,26 @@ def latest_reviews(reviews: pl.DataFrame, users: Ids, items: Ids) -> tuple[Histo
 
     Of a repeated pair the latest date wins, and then the last row.
     """
+    by, of = users.codes(reviews["user_id"]), items.codes(reviews["item_id"])
+    return _latest(reviews, by, of, len(users), len(items))
+
+
+def _latest(
+    reviews: pl.DataFrame, by: np.ndarray, of: np.ndarray, users: int, items: int
+) -> tuple[Histories, np.ndarray]:
     dates = reviews.get_column("date", default=pl.repeat(None, reviews.height, eager=True))
-    coded = pl.DataFrame(
-        {
-            "user": users.codes(reviews["user_id"]),
-            "item": items.codes(reviews["item_id"]),
-            "date": dates.cast(pl.Datetime),
-        }
-    )
-    latest = coded.with_row_index("row").sort("user", "item", "date", "row")
-    latest = latest.unique(["user", "item"], keep="last", maintain_order=True)
-    rows = latest["row"].to_numpy()
+    dates = dates.cast(pl.Datetime)
+    pairs, rows = sorted_with_order(by.astype(np.int64) * items + of, (users * items).bit_length())
+    first = starts_run(pairs)
+    last = np.roll(first, -1)
+    repeated = np.flatnonzero(~(first & last))
+    moments = dates.gather(rows[repeated]).to_physical().fill_null(np.iinfo(np.int64).min)
+    rows[repeated] = rows[repeated][np.lexsort((moments.to_numpy(), pairs[repeated]))]
+    rows = rows[last]
     histories = Histories(
-        runs.starts_of(np.bincount(latest["user"], minlength=len(users))),
-        latest["item"].to_numpy(writable=True),
-        reviews["rating"].to_numpy()[rows].astype(np.float32),
-        days_of(latest["date"]),
+        runs.starts_of(np.bincount(by[rows], minlength=users)),
+        of[rows],
+        reviews["rating"].cast(pl.Float32).to_numpy()[rows],
+        days_of(dates)[rows],
     )
     return histories, rows

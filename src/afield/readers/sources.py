@@ -1,4 +1,4 @@
-"""Where bytes come from: a file, perhaps compressed, perhaps inside archives. Nothing is unpacked."""
+"""Where bytes come from: a file, perhaps compressed or inside archives. Nothing goes to disk."""
 
 import io
 import lzma

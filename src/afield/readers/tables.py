@@ -42,7 +42,7 @@ class Table(ABC):
     def take(
         self, purpose: Purpose, extra: Sequence[str] = ()
     ) -> tuple[pl.DataFrame, dict[str, str]]:
-        """The columns that serve a purpose, and the role of each. Text is only marked as present."""
+        """The cells that serve a purpose, and the column for each role. Review text stays out."""
         roles = purpose.match(self.columns)
         wanted = [*roles.values(), *(n for n in extra if self.open_ended or n in self.columns)]
         if self.open_ended:

@@ -37,7 +37,7 @@ class Listing:
     longitude: float
     price: int | None
     closed: bool
-    attributes: dict[str, bool | str | dict[str, bool]]
+    attributes: dict[str, int | str | dict[str, bool]]
     week: _Week | None
 
     def as_yelp(self, stars: float, review_count: int) -> dict[str, Any]:
@@ -46,8 +46,6 @@ class Listing:
             name: f"u{value!r}" if isinstance(value, str) else repr(value)
             for name, value in self.attributes.items()
         }
-        if self.price:
-            attributes["RestaurantsPriceRange2"] = str(self.price)
         hours = {
             day: "-".join(f"{int(hour)}:{int(hour % 1 * 60)}" for hour in span)
             for day, span in zip(DAYS, self.week or (), strict=False)
@@ -105,6 +103,8 @@ def listings(places: Places, rng: np.random.Generator) -> Iterator[Listing]:
             categories.append(lore.KINDS[kind - 1].label)
         district = int(places.district[place])
         street = lore.NAME_ENDS[7 * district % len(lore.NAME_ENDS)]
+        price = min(what.price + (dearer < 0.25), 4) if priced > 0.1 else None
+        attributes = _attributes(*facilities) if priced > 0.06 else {}
         yield Listing(
             item_id=item_id,
             name=f"{lore.NAME_STARTS[start]} {lore.NAME_ENDS[end]} {ending}",
@@ -113,9 +113,9 @@ def listings(places: Places, rng: np.random.Generator) -> Iterator[Listing]:
             city=_city(*divmod(district, places.districts_per_region)),
             latitude=float(places.coordinates[place, 0]),
             longitude=float(places.coordinates[place, 1]),
-            price=min(what.price + (dearer < 0.25), 4) if priced > 0.1 else None,
+            price=price,
             closed=bool(places.closed[place]),
-            attributes=_attributes(*facilities) if priced > 0.06 else {},
+            attributes=attributes | ({"RestaurantsPriceRange2": price} if price else {}),
             week=_week(what.umbrella, schedule, quirk),
         )
 
@@ -128,8 +128,8 @@ def _city(region: int, turn: int) -> str:
 
 def _attributes(
     wifi: float, outdoors: float, children: float, lot: float, street: float, dogs: float
-) -> dict[str, bool | str | dict[str, bool]]:
-    usual: dict[str, bool | str | dict[str, bool]] = {
+) -> dict[str, int | str | dict[str, bool]]:
+    usual: dict[str, int | str | dict[str, bool]] = {
         "WiFi": "free" if wifi < 0.55 else "no",
         "OutdoorSeating": outdoors < 0.4,
         "GoodForKids": children < 0.7,

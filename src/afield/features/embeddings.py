@@ -21,7 +21,7 @@ _TEXTS_AT_ONCE = 32_768
 def word2vec(corpus: Corpus, dimensions: int, seed: int) -> np.ndarray:
     """Each text as the direction of the sum of its words' vectors."""
     models = optional_module("gensim.models", "text")
-    model = models.Word2Vec(sg=0, window=8, **_settings(corpus, dimensions, seed))
+    model = models.Word2Vec(sg=0, window=30, **_settings(corpus, dimensions, seed))
     words = np.zeros((len(corpus.tokens.words), dimensions), np.float32)
     if _trained(model, _Texts(corpus, lambda words, _: words)):
         words[model.wv.index_to_key] = unit(model.wv.vectors - model.wv.vectors.mean(axis=0))
@@ -32,7 +32,7 @@ def word2vec(corpus: Corpus, dimensions: int, seed: int) -> np.ndarray:
 def doc2vec(corpus: Corpus, dimensions: int, seed: int) -> np.ndarray:
     """Each text as the direction of a vector trained to predict its words (PV-DBOW)."""
     models = optional_module("gensim.models", "text")
-    model = models.Doc2Vec(dm=0, alpha=0.05, **_settings(corpus, dimensions, seed))
+    model = models.Doc2Vec(dm=0, sample=0, **_settings(corpus, dimensions, seed))
     if not _trained(
         model, _Texts(corpus, lambda words, n: models.doc2vec.TaggedDocument(words, [n]))
     ):
@@ -46,6 +46,7 @@ def _settings(corpus: Corpus, dimensions: int, seed: int) -> dict[str, Any]:
         "vector_size": dimensions,
         "min_count": _FEWEST_USES,
         "epochs": min(max(epochs, _FEWEST_EPOCHS), _MOST_EPOCHS),
+        "alpha": 0.05,
         "seed": seed,
         "workers": 1,  # with more, the result depends on their timing
     }

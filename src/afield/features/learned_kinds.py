@@ -143,4 +143,4 @@ def _telling_words(data: Dataset, corpus: Corpus, cluster: np.ndarray) -> dict[i
         pl.col("word").min(), score=pl.len() * pl.col("surprise").max().sqrt()
     )
     best = totals.sort("score", "word", descending=[True, False]).group_by("cluster").agg("word")
-    return {number: " and ".join(sorted(said[:2])).capitalize() for number, said in best.rows()}
+    return {number: " / ".join(sorted(said[:2])).capitalize() for number, said in best.rows()}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -53,12 +54,23 @@ class TextVectors:
         return (self.of_places()[places] * size - self.vectors) / (size - 1)
 
 
+# Training is slow, and comparing or tuning models asks for the same vectors again and again.
+_trained: WeakKeyDictionary[Corpus, dict[tuple[str, int, int], np.ndarray]] = WeakKeyDictionary()
+
+
 def text_vectors(
     data: Dataset, dimensions: int = 16, seed: int = 0, method: Method = "tfidf"
 ) -> TextVectors | None:
     """None where the reviews have no text."""
     corpus = corpus_of(data)
-    return None if corpus is None else vectors_of(corpus, dimensions, seed, method)
+    if corpus is None:
+        return None
+    if method == "tfidf":
+        return vectors_of(corpus, dimensions, seed)
+    made = _trained.setdefault(corpus, {})
+    if (key := (method, dimensions, seed)) not in made:
+        made[key] = vectors_of(corpus, dimensions, seed, method).vectors
+    return TextVectors(corpus, made[key])
 
 
 def vectors_of(corpus: Corpus, dimensions: int, seed: int, method: Method = "tfidf") -> TextVectors:

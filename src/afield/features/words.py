@@ -17,6 +17,8 @@ FEWEST_REVIEWERS = 3
 _LEAST_LIFT = 3.0
 # Nats of surprise. Among thousands of words, less than this is chance.
 _LEAST_SURPRISE = 4.0
+# A word that tells is often used where it stands out. One such as "friend" is used anywhere.
+_LEAST_CONCENTRATION = 0.1
 # A word whose reviews are this far under the average, as a share of the scale, is a complaint.
 _COMPLAINT = 0.2
 
@@ -57,10 +59,12 @@ def standing_out(data: Dataset, corpus: Corpus) -> pl.DataFrame:
         expected = np.diff(whose.indptr)[place] * corpus.users_of_words[word] / len(corpus)
         surprise = seen * np.log(seen / expected) - seen + expected
         clear = fair[word] & (seen >= _LEAST_LIFT * expected) & (surprise >= _LEAST_SURPRISE)
-        columns = {"place": place + span[0], "word": word, "surprise": surprise}
+        columns = {"place": place + span[0], "word": word, "seen": seen, "surprise": surprise}
         return pl.DataFrame(columns).cast({"place": pl.Int32, "word": pl.Int32}).filter(clear)
 
     found = pl.concat(threads.each(search, corpus.place_spans()))
+    uses = corpus.users_of_words[found["word"].to_numpy()]
+    found = found.filter(pl.col("seen").sum().over("word") >= _LEAST_CONCENTRATION * uses)
     found = found.sort("place", "surprise", "word", descending=[False, True, False])
     words = corpus.tokens.words.gather(found["word"])
     return found.with_columns(word=words, stem=_stems(words))

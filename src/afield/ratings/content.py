@@ -15,7 +15,7 @@ from afield.ratings.pair_features import FeatureSettings
 
 
 class ContentSettings(FeatureSettings, BiasSettings):
-    penalty: float = Field(15, gt=0)
+    penalty: float = Field(25, gt=0)
 
 
 @dataclass(frozen=True, eq=False)

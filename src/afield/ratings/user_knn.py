@@ -97,17 +97,18 @@ def _pulls(
 ) -> np.ndarray:
     """Eq. 5's fraction, for each query."""
     pulls = np.zeros(len(items))
-    sums = np.zeros((people, 4), np.float32)  # of 1, mine x theirs, mine^2 and theirs^2
-    alike, opinions = np.empty(k + 1), np.empty(k + 1)
+    sums = np.zeros((people, 4))  # of 1, mine x theirs, mine^2 and theirs^2
+    alike, opinions = np.empty(k + 1, np.float32), np.empty(k + 1)
     for person in range(len(starts) - 1):
         if starts[person] == starts[person + 1]:
             continue
         for at in range(past_starts[person], past_starts[person + 1]):
             for n in range(rater_starts[past[at]], rater_starts[past[at] + 1]):
-                sums[raters[n], 0] += 1
-                sums[raters[n], 1] += mine[at] * theirs[n]
-                sums[raters[n], 2] += mine[at] * mine[at]
-                sums[raters[n], 3] += theirs[n] * theirs[n]
+                v, x, y = raters[n], np.float64(mine[at]), np.float64(theirs[n])
+                sums[v, 0] += 1
+                sums[v, 1] += x * y
+                sums[v, 2] += x * x
+                sums[v, 3] += y * y
         for query in range(starts[person], starts[person + 1]):
             if items[query] < 0:
                 continue
@@ -115,13 +116,14 @@ def _pulls(
             for n in range(rater_starts[items[query]], rater_starts[items[query] + 1]):
                 v, similarity = raters[n], prior
                 if sums[v, 0]:
-                    pearson = sums[v, 1] / (np.sqrt(np.float64(sums[v, 2]) * sums[v, 3]) + 1e-30)
+                    pearson = sums[v, 1] / (np.sqrt(sums[v, 2] * sums[v, 3]) + 1e-30)
                     similarity += (pearson - prior) * sums[v, 0] / (sums[v, 0] + shrinkage)
-                to = found
-                while to and alike[to - 1] < similarity:
+                # Rounded, so that ties are exact and go to the keener reviewer.
+                to, rounded = found, np.float32(similarity)
+                while to and alike[to - 1] < rounded:
                     alike[to], opinions[to] = alike[to - 1], opinions[to - 1]
                     to -= 1
-                alike[to], opinions[to] = similarity, theirs[n]
+                alike[to], opinions[to] = rounded, theirs[n]
                 found = min(found + 1, k)
             weight = damping + 1e-30
             for n in range(found):

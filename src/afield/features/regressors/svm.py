@@ -19,7 +19,7 @@ _FURTHEST = 4.0
 
 
 class SvmSettings(BaseModel):
-    cost: float = Field(0.03, gt=0, le=1e4)
+    cost: float = Field(0.1, gt=0, le=1e4)
     epsilon: float = Field(0.1, ge=0)
     gamma: float = Field(0.1, gt=0, le=10)
     landmarks: int = Field(400, ge=1, le=4000)

@@ -51,3 +51,16 @@ def test_a_huge_history_and_a_huge_place_stay_stable_and_small(name, settings):
     assert error < 1.1 * data.histories.ratings.std()
     assert len(parts.reviews) == 20_000
     assert peak < 200e6  # A square of that history would take 1,600 MB.
+
+
+@pytest.mark.parametrize("times", [1e-20, 1e20])
+@pytest.mark.parametrize(("name", "settings"), DESCENDING)
+def test_the_unit_of_the_ratings_changes_nothing(name, settings, times):
+    reviews = tastes().histories
+    found = [
+        star_model(name, **settings).fit(data).predict_reviews(data.histories)
+        for data in (
+            data_of(reviews.owners, reviews.items, reviews.ratings * x) for x in (1, times)
+        )
+    ]
+    np.testing.assert_allclose(np.clip(found[1] / times, 1, 5), found[0], atol=1e-2)

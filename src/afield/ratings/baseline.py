@@ -109,7 +109,7 @@ def _likely_shrinkage(data: Dataset, mean: float) -> float:
     explained = np.sum(np.bincount(reviews.items, centred, len(reviewed))[reviewed] ** 2 / counts)
     within = (np.sum(centred**2) - explained) / (total - places)
     between = (explained - (places - 1) * within) / (total - np.sum(counts**2) / total)
-    estimate = np.clip(within / max(between, 1e-30), 1, 100)
+    estimate = np.clip(within / between if between > 0 else np.inf, 1, 100)
     trust = places / (places + _TELLING_PLACES)
     return float(estimate**trust * _USUAL_SHRINKAGE ** (1 - trust))
 

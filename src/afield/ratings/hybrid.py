@@ -141,7 +141,7 @@ def _epoch(
                 store(vectors, row + width, keep * x + pace * (d * s + v - own * t * e * q))
                 store(vectors, row + 2 * width, keep * y + pace * (s - own * e * q))
     for error in errors:
-        squares += error * error
+        squares += float(error * error)
     return squares
 
 

@@ -11,8 +11,8 @@ from afield.data.lookup import Lookup
 from afield.ratings.contract import Queries
 from afield.runtime import threads
 
-_IDS = {"user_id": pl.String, "item_id": pl.String}
-_TIDY = {**_IDS, "date": pl.Date}
+_IDS: dict[str, pl.DataType] = {"user_id": pl.String(), "item_id": pl.String()}
+_TIDY = {**_IDS, "date": pl.Date()}
 _WORTH_A_THREAD = 32_768
 
 

@@ -32,8 +32,11 @@ def solve(
         penalty = np.float32(penalties[person])
         for f in range(factors):
             into[person, f] = left[f] = 0
+        unit = np.float32(1e-30)  # Squares of a very large scale would not fit in a float32.
         for at in range(first, stop):
-            j, residual = items[at], residuals[at]
+            unit = max(unit, abs(residuals[at]))
+        for at in range(first, stop):
+            j, residual = items[at], residuals[at] / unit
             for f in range(factors):
                 left[f] += residual * q[j, f]
         size = np.float32(0)
@@ -57,7 +60,7 @@ def solve(
                 bend += direction[f] * image[f]
             step, before, size = size / bend, size, np.float32(0)
             for f in range(factors):
-                into[person, f] += step * direction[f]
+                into[person, f] += unit * step * direction[f]
                 left[f] -= step * image[f]
                 size += left[f] * left[f]
             turn = size / before

@@ -17,9 +17,11 @@ from afield.errors import AfieldError, invalid
 from afield.ratings.calibration import Calibrator
 from afield.ratings.contract import Parts, Queries, Rule
 from afield.ratings.pairs import Pairs
+from afield.ratings.regional import Regional
 from afield.ratings.registry import DEFAULT, rule_named
 from afield.runtime import progress, threads
 from afield.runtime.kernels import kernel
+from afield.runtime.workers import Workers
 
 _QUERIES_PER_TASK = 32_768
 _CALIBRATION_SHARE = 0.1
@@ -72,14 +74,18 @@ class StarModel:
     def rule(self) -> Rule:
         return self._fitted.rule
 
-    def fit(self, data: Dataset) -> Self:
-        """Learn from `data`, forgetting any earlier fit."""
+    def fit(self, data: Dataset, by_region: Workers | None = None) -> Self:
+        """Learn from `data`, forgetting any earlier fit. Given workers, they fit a region each."""
         if not isinstance(data, Dataset):
             raise AfieldError("fit takes a data set: pass your file or frame to afield.read first.")
         if not len(data):
             raise AfieldError("There are no ratings to learn from.")
         with progress.stage(f"Learning stars ({self.name})"):
-            self._state = _Fitted(data, self._kind.learn(data, self.settings), len(data.catalog))
+            if by_region:
+                rule: Rule = Regional.learn(data, (self._kind, self.settings, by_region))
+            else:
+                rule = self._kind.learn(data, self.settings)
+            self._state = _Fitted(data, rule, len(data.catalog))
         return self
 
     def update(self, data: Dataset) -> None:
@@ -89,14 +95,14 @@ class StarModel:
         else:
             self._state = replace(self._fitted, data=data, same_users=False)
 
-    def calibrate(self) -> None:
+    def calibrate(self, by_region: Workers | None = None) -> None:
         """Prepare `forecast`. A rule without chances of its own is refitted on nine tenths."""
         data = self.data
         if self._fitted.calibrator or self._kind.chances is not Rule.chances:
             return
         held = np.random.default_rng(self.settings.seed).random(len(data)) < _CALIBRATION_SHARE
         held[0] = False
-        trial = StarModel(self.name, **dict(self.settings)).fit(data.where(~held))
+        trial = StarModel(self.name, **dict(self.settings)).fit(data.where(~held), by_region)
         unseen = data.histories.where(held)
         calibrator = Calibrator.learn(trial.predict_reviews(unseen), unseen.ratings, data.scale)
         self._state = replace(self._fitted, calibrator=calibrator)
@@ -155,12 +161,14 @@ class StarModel:
         """What the model file keeps, beside the data."""
         learned = ("rule", "items_learned", "same_users", "calibrator")
         state = {name: getattr(self._fitted, name) for name in learned}
+        state["by_region"] = isinstance(self.rule, Regional)
         return to_tree({"name": self.name, "settings": self.settings, **state})
 
     @classmethod
     def from_tree(cls, tree: dict[str, Any], data: Dataset) -> Self:
         model = cls(tree["name"], **tree["settings"])
-        rule = from_tree(model._kind, tree["rule"])
+        restore: Any = Regional.restored if tree["by_region"] else from_tree
+        rule = restore(model._kind, tree["rule"])
         calibrator = from_tree(Calibrator, tree["calibrator"])
         model._state = _Fitted(data, rule, tree["items_learned"], tree["same_users"], calibrator)
         return model
@@ -173,7 +181,7 @@ class StarModel:
 
     def _stored_stars(self, pairs: Pairs) -> np.ndarray | None:
         """By the rule's short cut, where it has one and it still holds."""
-        if not self._fitted.same_users or self._kind.stored_stars is Rule.stored_stars:
+        if not self._fitted.same_users or type(self.rule).stored_stars is Rule.stored_stars:
             return None
         pieces: list[Any] = threads.each(
             lambda rows: self.rule.stored_stars(pairs.users[rows], pairs.items[rows]),

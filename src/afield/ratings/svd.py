@@ -18,6 +18,8 @@ from afield.runtime.prefetch import AHEAD, prefetch
 _SPREAD = 0.03
 _USERS_PER_TASK = 256
 
+Block = tuple[np.ndarray, np.ndarray, np.ndarray]  # the users, places and residuals of some reviews
+
 
 class SvdSettings(descent.DescentSettings):
     factors: int = Field(32, ge=1, le=4096)
@@ -54,10 +56,12 @@ class Svd(Rule):
         q = descent.random_factors(data, settings.factors, _SPREAD / settings.factors**0.5, rng)
         p = np.zeros((len(data.histories) + 1, settings.factors), np.float32)
         rounds = _rounds(data, residuals)
-        steps = settings.steps
+
+        def take(block: Block) -> float:
+            return _steps(*block, p, q, *settings.steps)
 
         def epoch() -> float:
-            return sum(sum(threads.each(lambda x: _steps(*x, p, q, *steps), r)) for r in rounds)
+            return sum(error for blocks in rounds for error in threads.each(take, blocks))
 
         descent.descend(epoch, len(data), settings, q)
         return cls(settings, baseline, q, p)._solved(data.histories)
@@ -103,7 +107,7 @@ class Svd(Rule):
         return self.settings.factor_shrinkage + self.settings.regularisation * histories.lengths
 
 
-def _rounds(data: Dataset, residuals: np.ndarray) -> list[list[tuple[np.ndarray, ...]]]:
+def _rounds(data: Dataset, residuals: np.ndarray) -> list[list[Block]]:
     """An epoch's reviews as rounds of blocks. A round's blocks share no person and no place.
 
     So threads can take them side by side without a race (Gemulla's stratified descent).
@@ -116,7 +120,7 @@ def _rounds(data: Dataset, residuals: np.ndarray) -> list[list[tuple[np.ndarray,
 
     row, column = bands(reviews.lengths)[reviews.owners], bands(data.item_counts)[reviews.items]
     block = (side + column - row) % side * side + row
-    blocks = []
+    blocks: list[Block] = []
     ends = np.bincount(block, minlength=side * side).cumsum()
     for rows in np.split(np.argsort(block, kind="stable"), ends[:-1]):
         # Taking four stretches of people in turn lets the processor overlap consecutive steps.

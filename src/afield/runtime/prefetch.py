@@ -1,5 +1,6 @@
 """Lets a kernel ask for a row early, since a random row of a large table is slow to arrive."""
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -14,7 +15,7 @@ _FOR_READING, _KEEP_CLOSE, _DATA = 0, 3, 1
 
 
 @intrinsic
-def prefetch(_: Any, table: Any, row: Any) -> Any:
+def _prefetch(_: Any, table: Any, row: Any) -> Any:
     """Start to load `table[row]` into the cache. It is only a hint, so any row is safe."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -30,3 +31,6 @@ def prefetch(_: Any, table: Any, row: Any) -> Any:
             builder.call(hint, [builder.gep(first, [offset]), *how])
 
     return types.none(table, types.intp), build
+
+
+prefetch: Callable[..., None] = _prefetch  # As a kernel calls it: prefetch(table, row).

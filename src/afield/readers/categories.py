@@ -60,9 +60,10 @@ def _flattened(value: Any) -> Iterator[str]:
 
 def _cleaned(lists: pl.Series) -> pl.Series:
     labels = lists.filter(lists.list.len() > 0).explode().drop_nulls().unique()
-    clean = [unescaped(label).replace(_HELD_COMMA, ",").strip() for label in labels]
-    clean = [None if not label or label in published.NO_LABEL else label for label in clean]
-    tidy = pl.element().replace_strict(labels, pl.Series(clean, dtype=pl.String), default=None)
+    clean = [unescaped(label.replace(_HELD_COMMA, ",")) for label in labels.str.normalize("NFC")]
+    clean = [" ".join(label.split()) for label in clean]
+    kept = [None if not label or label in published.NO_LABEL else label for label in clean]
+    tidy = pl.element().replace_strict(labels, pl.Series(kept, dtype=pl.String), default=None)
     return lists.list.eval(tidy).list.drop_nulls() if len(labels) else lists
 
 

@@ -1,8 +1,7 @@
 """Finding the tables in a folder or an archive, by their columns and their names."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -27,8 +26,8 @@ class Contents:
 def contents(holder: Source, named: Mapping[str, str], with_items: bool = True) -> Contents:
     """The one file of each kind. Where several fit, the user must choose."""
     found: dict[str, list[Source]] = {"reviews": [], "items": [], "hours": []}
-    seen = []
-    for source in _files(holder):
+    seen: list[Source] = []
+    for source in _files(holder, lambda: any(found.values())):
         seen.append(source)
         if not published.OTHER_FILES.search(source.file_name) and (kind := _kind(source, named)):
             found[kind].append(source)
@@ -49,7 +48,7 @@ def only_table(given: Any, purpose: Purpose) -> Table:
     """Open a table, which may be alone in a folder or an archive."""
     source = formats.located(given)
     if isinstance(source, Source) and source.holds_files:
-        files = list(_files(source))
+        files = list(_files(source, lambda: False))
         if len(files) != 1:
             raise AfieldError(
                 f"{source.name} holds {len(files)} tables. Give the one file of {purpose.title}."
@@ -58,17 +57,18 @@ def only_table(given: Any, purpose: Purpose) -> Table:
     return formats.open_table(source, purpose)
 
 
-def _files(holder: Source, depth: int = 0) -> Iterator[Source]:
-    """Its own tables. Only where it has none, those of the folders and archives in it."""
-    inner, tables = [], 0
+def _files(holder: Source, enough: Callable[[], bool], depth: int = 0) -> Iterator[Source]:
+    """Its own tables and then, unless those were enough, those of its folders and archives."""
+    inner = []
     for source in holder.files():
         if source.holds_files:
             inner.append(source)
         elif source.suffix in _ENDINGS and not source.file_name.startswith(("readme", "licen")):
-            tables += 1
             yield source
-    if not tables and (depth < _DEEPEST_FOLDER or holder.members):
-        yield from chain.from_iterable(_files(source, depth + 1) for source in inner)
+    if not enough() and (depth < _DEEPEST_FOLDER or holder.members):
+        # Folders side by side are all searched, so that a choice between them is the user's.
+        for source in inner:
+            yield from _files(source, enough, depth + 1)
 
 
 def _kind(source: Source, named: Mapping[str, str]) -> str | None:

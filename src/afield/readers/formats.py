@@ -22,6 +22,7 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
 JSON = (".json", ".jsonl", ".ndjson")
 DELIMITED = (".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".data", ".item")
+_LEAST_ROW_BYTES = 16
 
 
 def located(given: Any) -> Any:
@@ -45,13 +46,9 @@ def open_table(given: Any, purpose: Purpose) -> Table:
     head = lines.head(given)
     if not head.strip():
         raise is_empty(given.name)
-    braced = head.lstrip().startswith(("{", "["))
-    if braced and (given.suffix in JSON or head.lstrip("[ \t\r\n").startswith("{")):
+    if given.suffix in JSON or head.lstrip("[ \t\r\n").startswith('{"'):
         return open_json(given, head, purpose)
     return open_delimited(given, head, purpose)
-
-
-_LEAST_ROW_BYTES = 16
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,9 +50,13 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()))
 
 
+def _is_date(cell: str) -> bool:
+    return bool(_DATE.fullmatch(cell.strip()[:60]))
+
+
 def _has_unknown_header(body: Rows, purpose: Purpose) -> bool:
     """Words stand above a column of numbers, or no number stands where a rating must."""
-    if not body or any(map(is_number, body[0])):
+    if not body or any(is_number(cell) or _is_date(cell) for cell in body[0]):
         return False
     numeric = any(all(map(is_number, column)) for column in zip(*body[1:], strict=True))
     unrated = "rating" in purpose.needed and all(cell.strip() for cell in body[0])
@@ -63,7 +67,7 @@ def _by_position(body: Rows, width: int, purpose: Purpose) -> tuple[str, ...]:
     """Columns are called by their role, or else by their number, as `--column` may name them."""
     names = [str(at + 1) for at in range(width)]
     cells = [[row[at].strip() for row in body if row[at].strip()] for at in range(width)]
-    dated = [bool(column) and all(_DATE.fullmatch(c[:60]) for c in column) for column in cells]
+    dated = [bool(column) and all(map(_is_date, column)) for column in cells]
     order = [role for role in purpose.unheaded if role != "date"]
     if order[-1] == "rating" and len(order) <= width and dated[len(order) - 1]:
         order.pop()

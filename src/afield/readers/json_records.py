@@ -18,7 +18,7 @@ from afield.readers.sources import Source
 from afield.readers.tables import Table, is_empty
 from afield.runtime import threads
 
-_TOO_DEEP = f"its JSON nests deeper than the limit of {limits.DEEPEST_JSON} levels."
+_TOO_DEEP = f"its JSON nests deeper than the limit of about {limits.DEEPEST_JSON} levels."
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ def open_json(source: Source, head: str, purpose: Purpose) -> Table:
     """A file is JSON lines if it starts with a whole record on one line."""
     numbered = [(at, line.strip()) for at, line in enumerate(head.split("\n"), 1) if line.strip()]
     first = numbered[0][1]
-    if first.startswith("[") or first.endswith(("{", "[", ",")):
+    if first.startswith("[") or first.endswith(("{", "[", ",")) and not first.endswith("},"):
         return _document(source, purpose)
     records = [_record(source.name, at, line.encode()) for at, line in numbered[:200]]
     if len(records) == 1 and _wrapped(records[0]):
@@ -76,7 +76,7 @@ def _record(name: str, line: int, text: bytes) -> dict[str, Any]:
     except UnicodeDecodeError:
         cause = "it is not UTF-8 like the lines before. Save the file as UTF-8."
     except ValueError as error:
-        cause = _broken(error, text.rstrip().endswith((b"}", b",")))
+        cause = _broken(error, text.rstrip().endswith((b"}", b"},")) or b"{" not in text)
     raise lines.fault(name, f"line {line}", cause)
 
 

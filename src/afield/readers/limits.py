@@ -2,17 +2,17 @@
 
 MIB = 1 << 20
 
-# Yelp's longest line, in its check-in file, is under 4 MiB. A review is under 32 KiB.
+# A Yelp review has at most 5,000 characters.
 LONGEST_LINE = 32 * MIB
 # Yelp's attributes go three deep.
-DEEPEST_JSON = 512
+DEEPEST_JSON = 900
 # Yelp's download holds an archive in an archive.
 DEEPEST_ARCHIVE = 3
 MOST_FILES = 10_000
 MOST_COLUMNS = 20_000
 # Reviews pack to between a half and a tenth of their size.
 MOST_EXPANSION = 100
-ALWAYS_UNPACKED = 256 * MIB
+ALWAYS_UNPACKED = 64 * MIB
 # A JSON array, a workbook, a pipe and packed Parquet cannot be streamed, and are held whole.
 LARGEST_HELD = 2048 * MIB
 

@@ -4,6 +4,7 @@ import codecs
 import io
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from math import inf
 
 from afield.errors import AfieldError
 from afield.readers import limits
@@ -12,7 +13,8 @@ from afield.readers.sources import Source
 BLOCK = 4 * limits.MIB
 _HEAD = 1 << 17
 # Left open, a few accented letters are as often taken for Baltic or Turkish as for French.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# The first of these that fits is right: the middle two need their mark, and the last fits most.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 
 
 def fault(name: str, where: str, cause: str) -> AfieldError:
@@ -21,7 +23,10 @@ def fault(name: str, where: str, cause: str) -> AfieldError:
 
 def head(source: Source) -> str:
     """The first lines."""
-    return next(blocks(source, _HEAD), b"").decode(errors="replace")
+    text = next(blocks(source, _HEAD), b"").decode(errors="replace")
+    if text.count("\0", 0, 200) > 3:
+        raise _not_text(source)
+    return text
 
 
 def blocks(source: Source, size: int | None = None) -> Iterator[bytes]:
@@ -47,21 +52,31 @@ def each_line(text: Iterable[bytes]) -> Iterator[bytes]:
 def _pieces(source: Source, size: int) -> Iterator[bytes]:
     with source.open() as stream:
         done = 0
-        while piece := stream.read(size):
-            rest = stream.readline(limits.LONGEST_LINE)
-            if len(rest) == limits.LONGEST_LINE:
-                line = _line_at(source, done + len(piece))
+        while True:
+            if source.is_bare:
+                # Finding the end first saves copying the piece, which costs more than reading it.
+                stream.seek(done + size)
+                rest = stream.readline(limits.LONGEST_LINE)
+                stream.seek(done)
+                piece = stream.read(size + len(rest))
+            else:
+                piece = stream.read(size) + (rest := stream.readline(limits.LONGEST_LINE))
+            # A JSON array may be one line, and is read by `whole_text` after a look at its head.
+            if len(rest) == limits.LONGEST_LINE and not (size == _HEAD and b"[" in piece[:8]):
                 cause = f"it is longer than the limit of {limits.size(limits.LONGEST_LINE)}."
+                line = _line_at(source, done + size)
                 raise fault(source.name, line, f"{cause} Put each record on a line of its own.")
-            done += len(piece) + len(rest)
-            yield piece + rest
+            if not piece:
+                return
+            done += len(piece)
+            yield piece
 
 
 def _in_utf8(source: Source, pieces: Iterator[bytes]) -> Iterator[bytes]:
     """Plain ASCII is UTF-8 already, and says nothing of the encoding of what follows."""
     done = 0
     for piece in pieces:
-        if piece.isascii() and b"\0" not in piece[:_HEAD]:
+        if piece.isascii():
             done += len(piece)
             yield piece
             continue
@@ -74,15 +89,17 @@ def _encoding(source: Source, sample: bytes) -> str:
 
     # A line feed in UTF-16 is two bytes, of which a piece may end with the first.
     even = sample.removesuffix(b"\n") if len(sample) % 2 else sample
-    found = from_bytes(
-        even, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
-    ).best()
-    if found is None or "\0" in str(found):
-        raise AfieldError(
-            f"{source.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or "
-            "give it the ending of its format, such as .gz, .zip, .xlsx or .parquet."
-        )
-    return found.encoding
+    fits = from_bytes(even, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    if not fits:
+        raise _not_text(source)
+    return min((name for fit in fits for name in fit.could_be_from_charset), key=_ENCODINGS.index)
+
+
+def _not_text(source: Source) -> AfieldError:
+    return AfieldError(
+        f"{source.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or give it "
+        "the ending of its format, such as .gz, .zip, .xlsx or .parquet."
+    )
 
 
 def _recoded(source: Source, pieces: Iterator[bytes], encoding: str, done: int) -> Iterator[bytes]:

@@ -42,7 +42,7 @@ def tidy_places(
         tidy["closed"] = _closed(cells["closed" if "closed" in cells else "open"], found)
     if "attributes" in cells:
         tidy["attributes"] = _attributes(values.optional_texts(cells["attributes"]), found)
-    if (price := _price(cells, tidy.get("attributes"))) is not None:
+    if (price := _price(cells, tidy.get("attributes"), found)) is not None:
         tidy["price"] = price
     if (hours := _hours_text(cells)) is not None:
         tidy |= _hours(hours, found)
@@ -104,14 +104,15 @@ def _closed(cells: pl.Series, found: Findings) -> pl.Series:
     return closed
 
 
-def _price(cells: pl.DataFrame, attributes: pl.Series | None) -> pl.Series | None:
+def _price(cells: pl.DataFrame, attributes: pl.Series | None, found: Findings) -> pl.Series | None:
     """A level from 1 to 4. A column of sums of money, as Amazon has, gives none."""
     if "price" in cells:
         text = values.optional_texts(cells["price"])
         signs = text.str.extract(r"^(\p{Sc}{1,4})$").str.len_chars()
         level = signs.cast(pl.Float64).fill_null(values.numbers(text))
         level = level.set(~level.is_in([1.0, 2.0, 3.0, 4.0]), None)
-        if level.count() > 0.9 * text.count():
+        found.count("prices that are not a level from 1 to 4", text.count() - level.count())
+        if 2 * level.count() > text.count():
             return level.cast(pl.Int8)
     if attributes is None:
         return None

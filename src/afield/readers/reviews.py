@@ -138,6 +138,11 @@ def _with_ids(
     if any(cells[role].has_nulls() for role in ids):
         blank = (values.texts(cells[role]).is_null() for role in cells.columns if role != "row")
         cells = cells.filter(~pl.all_horizontal(blank))
+    if any(cells[role].head(1000).str.contains(values.ROUNDED_ID).any() for role in ids):
+        found.notes.append(
+            "Some ids look like 1.5E+20. A spreadsheet rounded them, so distinct ones may have "
+            "merged. Export the file again, with its ids as text."
+        )
     if keep_empty:
         return cells
     cells = found.without(cells, pl.any_horizontal(pl.col(ids).is_null()), "rows with an empty id")

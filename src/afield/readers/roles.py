@@ -14,14 +14,14 @@ _USUAL = {
     "customer username user_name member author person",
     "item": "item_id business_id gmap_id parent_asin asin movieId place_id product_id "
     "restaurant_id venue_id book_id isbn iid item business place product restaurant venue movie",
-    "rating": "rating stars overall review_stars review_rating star_rating user_rating my_rating "
-    "book_rating score review_score ratings star",
+    "rating": "review_stars review_rating user_rating my_rating rating stars overall star_rating "
+    "book_rating review_score score ratings star",
     "date": "date timestamp unixReviewTime review_date datetime date_time created_at rated_at "
     "reviewed_at visited_at visit_date date_rated time reviewTime created",
     "text": "text reviewText review_body review comment comments body content",
     "type": "type",
     "name": "business_name item_name place_name restaurant_name product_name name title",
-    "categories": "categories category genres genre cuisines cuisine tags",
+    "categories": "categories category genres genre cuisines cuisine",
     "address": "address full_address street_address",
     "city": "city town",
     "latitude": "latitude lat",

@@ -7,8 +7,11 @@ from afield.readers.tables import Table
 
 # What a spreadsheet leaves of an id that starts with a dash.
 LOST_ID = "#NAME?"
+ROUNDED_ID = r"^\d[.,]\d+E\+\d\d$"
 # Where a value is optional, these say that there is none. As ids they are ids.
 NOTHING = ("", "-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n", "unknown")
+# Fixed-width exports pad with zero bytes, and joined files keep their byte-order marks.
+_BLANKS = " \t\r\n\v\f\0\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 
 def texts(cells: pl.Series) -> pl.Series:
@@ -19,7 +22,7 @@ def texts(cells: pl.Series) -> pl.Series:
     elif cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
         plain = (c.decode(errors="replace") if isinstance(c, bytes) else c for c in cells.to_list())
         cells = pl.Series(cells.name, map(as_text, plain), pl.String)
-    return cells.cast(pl.String).str.strip_chars().replace("", None)
+    return cells.cast(pl.String).str.strip_chars(_BLANKS).replace("", None)
 
 
 def optional_texts(cells: pl.Series) -> pl.Series:
@@ -32,7 +35,9 @@ def numbers(cells: pl.Series) -> pl.Series:
     typed = cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.String)
     found = (cells if typed else texts(cells)).cast(pl.Float64, strict=False)
     if found.null_count() > cells.null_count():
-        pointed = texts(cells).str.replace_many([",", "\N{MINUS SIGN}"], [".", "-"])
+        pointed = (
+            texts(cells).str.normalize("NFKC").str.replace_many([",", "\N{MINUS SIGN}"], [".", "-"])
+        )
         found = pointed.cast(pl.Float64, strict=False)
     return found.set(~found.is_finite(), None)
 

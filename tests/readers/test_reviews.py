@@ -137,6 +137,15 @@ def test_columns_can_be_named(write):
         read(reviews, columns={"colour": "Note"})
 
 
+def test_a_column_can_be_left_out(write):
+    path = write("a.csv", "user,item,rating,time\nu,a,4,19:30\n")
+    assert read(path, columns={"date": ""}).table().rows() == [("u", "a", 4, None)]
+
+
+def test_an_id_that_is_also_a_column_name_loses_no_rows(write):
+    assert read_users(write("a.txt", "1\n2\nid\n3\n")).to_list() == ["1", "2", "id", "3"]
+
+
 def test_columns_with_no_header_can_be_named_by_number(write):
     data = read(write("a.csv", "a,u,4\nb,u,5\n"), columns={"item": "1", "user": "2"})
     assert data.users.series.to_list() == ["u"]

@@ -106,11 +106,12 @@ def _unusual(text: pl.Series, order: str | None, table: Table, rows: pl.Series) 
 
     unread = best.is_null() & (distinct != "0")
     if unread.any():
+        mend = "Write dates as YYYY-MM-DD, or do without them by --column date=."
         mixed = any(way.filter(unread)[0] is not None for way in ways.values())
         cause = (
             "has its day and month in another order than the rest" if mixed else "cannot be read"
         )
-        raise fault(unread, f"{cause}{f' {order}' if order else ''}. Write dates as YYYY-MM-DD.")
+        raise fault(unread, f"{cause}{f' {order}' if order else ''}. {mend}")
     for way in ways.values():
         if way.null_count() == best.null_count() and (way != best).any():
             mend = "Give --dates day-first or --dates month-first, or write dates as YYYY-MM-DD."

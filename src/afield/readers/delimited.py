@@ -21,12 +21,15 @@ from afield.readers.tables import BATCH_ROWS, Table
 # A comma comes late because it is also a decimal mark, and a space because it is in every name.
 _SEPARATORS = ("\t", "::", ";", "|", ",", " ")
 _UNIT = "\x1f"  # stands in for "::", since parsers take one character
+# Many programs write tab-separated text with no quoting, so a field may start with a quotation.
+_BARE_QUOTE = re.compile(r'\t"[^"\t\n]+" *[^"\t\r\n ]')
 
 
 @dataclass(frozen=True, eq=False)
 class Delimited(Table):
     source: Source
     separator: str
+    quoted: bool
     skipped_lines: int  # the titles and the header
     widths: range  # more than one where the header or the rows end in a separator
 
@@ -34,7 +37,7 @@ class Delimited(Table):
         """Polars takes blocks while they are regular. It cannot say on which line one is not."""
         blocks, line = self._body(), self.skipped_lines
         for block in blocks:
-            block = _with_quotes_closed(block, blocks)
+            block = _with_quotes_closed(block, blocks) if self.quoted else block
             frame = self._regular(block)
             if frame is None:
                 yield from self._row_by_row(chain([block], blocks), line, columns)
@@ -66,7 +69,7 @@ class Delimited(Table):
                 (mark * (width - 1) + "\n").encode() + block,
                 has_header=False,
                 separator=mark,
-                quote_char=None if mark == _UNIT else '"',
+                quote_char='"' if self.quoted else None,
                 schema=dict.fromkeys(self.columns, pl.String),
             )[1:]
         except pl.exceptions.PolarsError:
@@ -88,7 +91,7 @@ class Delimited(Table):
 
     def _records(self, blocks: Iterable[bytes], above: int) -> Iterator[tuple[int, list[str]]]:
         """Each row with the line on which it starts."""
-        reader = _reader(map(bytes.decode, lines.each_line(blocks)), self.separator)
+        reader = _reader(map(bytes.decode, lines.each_line(blocks)), self.separator, self.quoted)
         line, width = above + 1, len(self.columns)
         try:
             for row in reader:
@@ -111,7 +114,9 @@ def open_delimited(source: Source, head: str, purpose: Purpose) -> Delimited:
     for layout in published.UNHEADED:
         if layout.line.fullmatch(first_line):
             widths = range(len(layout.columns), len(layout.columns) + 1)
-            return Delimited(source.name, layout.columns, True, source, layout.separator, 0, widths)
+            return Delimited(
+                source.name, layout.columns, True, source, layout.separator, False, 0, widths
+            )
     tried = [_tried(source, head, separator, purpose) for separator in _SEPARATORS]
     table = max(tried, key=lambda each: each[0])[1]
     if len(table.columns) > limits.MOST_COLUMNS:
@@ -123,16 +128,8 @@ def _tried(
     source: Source, head: str, separator: str, purpose: Purpose
 ) -> tuple[tuple[float, ...], Delimited]:
     """How well a separator fits the first lines, and the table that it gives."""
-    rows, ends = [], [0]
-    reader = _reader(
-        io.StringIO(head.replace("::", _UNIT) if separator == "::" else head), separator
-    )
-    reader = reader if separator in head or separator == "\t" else iter(())
-    for _ in range(ROWS_SEEN):
-        # A title may hold a stray quote, and a fault among the rows is reported when they are read.
-        with suppress(csv.Error, StopIteration):
-            rows.append(next(reader)[: limits.MOST_COLUMNS + 1])
-            ends.append(reader.line_num)
+    quoted = separator != "::" and not (separator == "\t" and _BARE_QUOTE.search(head))
+    rows, ends = _first_rows(head if separator in head + "\t" else "", separator, quoted)
     heading = find_heading(rows, purpose)
     body = [row for row in rows[heading.first_row :] if "".join(row).strip()]
     widths = _widths(heading, rows[heading.first_row - 1] if heading.headed else [], body)
@@ -142,6 +139,7 @@ def _tried(
         heading.headed,
         source,
         separator,
+        quoted,
         ends[heading.first_row],
         widths,
     )
@@ -153,6 +151,19 @@ def _tried(
     return (named, splits, even if splits else len(heading.columns) == 1 and bool(rows)), table
 
 
+def _first_rows(head: str, separator: str, quoted: bool) -> tuple[list[list[str]], list[int]]:
+    """Rows, and the number of lines above each."""
+    rows, ends = [], [0]
+    text = head.replace("::", _UNIT) if separator == "::" else head
+    reader = _reader(io.StringIO(text), separator, quoted)
+    for _ in range(ROWS_SEEN):
+        # A title may hold a stray quote, and a fault among the rows is reported when they are read.
+        with suppress(csv.Error, StopIteration):
+            rows.append(next(reader)[: limits.MOST_COLUMNS + 1])
+            ends.append(reader.line_num)
+    return rows, ends
+
+
 def _widths(heading: Heading, header: Sequence[str], body: Sequence[Sequence[str]]) -> range:
     """A spare separator at the end is no fault where the header, or every first row, has one."""
     width = len(heading.columns)
@@ -160,10 +171,10 @@ def _widths(heading: Heading, header: Sequence[str], body: Sequence[Sequence[str
     return range(named, max(width, min(map(len, body), default=0)) + 1)
 
 
-def _reader(text: Iterable[str], separator: str) -> Any:
+def _reader(text: Iterable[str], separator: str, quoted: bool) -> Any:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_LINE))
-    if separator == "::":
-        return csv.reader(text, delimiter=_UNIT, quoting=csv.QUOTE_NONE)
+    if not quoted:
+        return csv.reader(text, delimiter=separator.replace("::", _UNIT), quoting=csv.QUOTE_NONE)
     if separator == " ":
         text = (line.strip() + "\n" for line in text)
     return csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)

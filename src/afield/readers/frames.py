@@ -9,6 +9,7 @@ import polars as pl
 from afield.errors import AfieldError
 from afield.readers import limits, lines
 from afield.readers.headers import ROWS_SEEN, find_heading
+from afield.readers.literals import writable
 from afield.readers.roles import Purpose
 from afield.readers.tables import HeldTable
 
@@ -22,10 +23,8 @@ def of_object(given: Any, purpose: Purpose) -> HeldTable:
         return HeldTable.of(name, given)
     if library == "pandas" and hasattr(given, "columns"):
         return _of_pandas(name, given, purpose)
-    if isinstance(given, Mapping) and all(map(_is_listed, given.values())):
-        if len({len(values) for values in given.values()}) > 1:
-            raise AfieldError(f"{name} has columns of different lengths.")
-        return HeldTable.of(name, pl.DataFrame([_column(str(k), v) for k, v in given.items()]))
+    if isinstance(given, Mapping) and given and all(map(_is_listed, given.values())):
+        return of_columns(name, given)
     if isinstance(given, Mapping):
         return of_records(name, list(given.items()), purpose)
     if hasattr(given, "__iter__") and not isinstance(given, bytes) and not hasattr(given, "read"):
@@ -34,6 +33,12 @@ def of_object(given: Any, purpose: Purpose) -> HeldTable:
         f"Cannot read {purpose.title} from a {type(given).__name__}. "
         "Give a path, a pandas or polars frame, or a list of rows."
     )
+
+
+def of_columns(name: str, columns: Mapping[Any, Any]) -> HeldTable:
+    if len({len(values) for values in columns.values()}) > 1:
+        raise AfieldError(f"{name} has columns of different lengths.")
+    return HeldTable.of(name, pl.DataFrame([_column(str(k), v) for k, v in columns.items()]))
 
 
 def of_records(name: str, records: Sequence[Any], purpose: Purpose) -> HeldTable:
@@ -85,7 +90,9 @@ def _of_pandas(name: str, frame: Any, purpose: Purpose) -> HeldTable:
 
 
 def _column(name: str, values: Any) -> pl.Series:
-    return pl.Series(name, [v if type(v) is str else as_text(v) for v in values], pl.String)
+    return pl.Series(
+        name, [v if type(v) is str and v.isascii() else as_text(v) for v in values], pl.String
+    )
 
 
 def as_text(value: Any) -> str | None:
@@ -98,7 +105,7 @@ def as_text(value: Any) -> str | None:
         return str(int(value))
     if isinstance(value, Mapping) or _is_listed(value):
         return json.dumps(value if isinstance(value, Mapping) else list(value), default=str)
-    return str(value)
+    return writable(str(value))
 
 
 def _is_listed(value: Any) -> bool:

@@ -30,15 +30,20 @@ def find_heading(rows: Rows, purpose: Purpose) -> Heading:
     even = widths[width] / max(widths.total(), 1)
     full = [2 * cells > max(filled) for cells in filled]
     first = next((at for at, row in enumerate(rows) if full[at] and len(row) == width), 0)
-    # One known word makes a header only at the top, since it may as well be somebody's id.
     named = [len(purpose.match(cell.strip() for cell in row)) for row in rows]
-    named = [count if count > 1 or at == first else 0 for at, count in enumerate(named)]
-    if len(purpose.roles) == 1 and not any(named):
-        named = [len(purpose.match(row)) * full[at] for at, row in enumerate(rows[:10])]
+    # One known word may as well be an id, unless it heads the data with only prose above it.
+    word = next((at for at in range(first, len(rows)) if named[at] or _is_data(rows[at])), None)
+    if word is not None and (
+        any(map(is_number, rows[word])) or len(rows[word]) < len(purpose.needed)
+    ):
+        word = None
+    named = [count if count > 1 or at == word else 0 for at, count in enumerate(named)]
     if most := max(named, default=0):
         at = named.index(most)
         return Heading(at + 1, _distinct(rows[at]), True, (most, even))
     body = [row for row in rows[first:] if len(row) == width]
+    if _is_numbering(body):
+        return Heading(first + 1, _by_position(body[1:], width, purpose), False, (0, even))
     if _has_unknown_header(body, purpose):
         return Heading(first + 1, _distinct(body[0]), True, (0, even))
     # A line above the data that is not plainly a title is a ragged row.
@@ -48,6 +53,17 @@ def find_heading(rows: Rows, purpose: Purpose) -> Heading:
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()))
+
+
+def _is_data(row: Sequence[str]) -> bool:
+    filled = [cell.strip() for cell in row if cell.strip()]
+    return len(filled) > 1 or (len(filled) == 1 and " " not in filled[0])
+
+
+def _is_numbering(body: Rows) -> bool:
+    """pandas heads unnamed columns with 0, 1, 2, which among numbers alone could be a review."""
+    numbered = len(body) > 1 and list(body[0]) == [str(at) for at in range(len(body[0]))]
+    return numbered and (len(body[0]) > 3 or not all(map(is_number, body[1])))
 
 
 def _is_date(cell: str) -> bool:

@@ -12,7 +12,7 @@ import polars as pl
 
 from afield.errors import AfieldError
 from afield.readers import limits, lines
-from afield.readers.frames import of_records
+from afield.readers.frames import of_columns, of_records
 from afield.readers.roles import Purpose
 from afield.readers.sources import Source
 from afield.readers.tables import Table, is_empty
@@ -59,7 +59,7 @@ def open_json(source: Source, head: str, purpose: Purpose) -> Table:
     if first.startswith("[") or first.endswith(("{", "[", ",")) and not first.endswith("},"):
         return _document(source, purpose)
     records = [_record(source.name, at, line.encode()) for at, line in numbered[:200]]
-    if len(records) == 1 and _wrapped(records[0]):
+    if len(records) == 1 and (_wrapped(records[0]) or _by_column(records[0])):
         return _document(source, purpose)
     keys = dict.fromkeys(key for record in records for key in record)
     return JsonLines(source.name, tuple(keys), True, source)
@@ -103,10 +103,20 @@ def _document(source: Source, purpose: Purpose) -> Table:
     except json.JSONDecodeError as error:
         cause = _broken(error, error.pos < len(text.rstrip()) and text.rstrip()[-1] in "]}")
         raise lines.fault(source.name, f"line {error.lineno}", cause) from None
+    if isinstance(value, dict) and not _wrapped(value) and (columns := _by_column(value)):
+        return of_columns(source.name, columns)
     records = (_wrapped(value) or [value]) if isinstance(value, dict) else value
     if not records:
         raise is_empty(source.name)
     return of_records(source.name, records, purpose)
+
+
+def _by_column(value: dict[str, Any]) -> dict[str, list[Any]] | None:
+    """A table as pandas saves it unasked: each column maps the rows' labels to its cells."""
+    parts = list(value.values())
+    if parts and all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts):
+        return {name: [part[row] for row in parts[0]] for name, part in value.items()}
+    return value if all(isinstance(part, list) for part in parts) else None
 
 
 def _wrapped(value: dict[str, Any]) -> list[Any] | None:

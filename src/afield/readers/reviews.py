@@ -101,7 +101,7 @@ def read_history(
     table = only_table(source, purpose)
     cells, named = _cells(table, purpose, found)
     if not (given := [values.texts(cells[role]) for role in ("item", "name") if role in named]):
-        raise table.lacks(purpose, "item", table.columns)
+        raise table.lacks("item", table.columns)
     if "rating" not in named and len(table.columns) > len(named):
         found.notes.append(f"{table.name} has no rating column, so its places count as visits.")
     item = pl.coalesce(*(pl.lit(ids).replace(values.LOST_ID, None) for ids in given), given[0])

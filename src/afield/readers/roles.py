@@ -33,11 +33,15 @@ _USUAL = {
     "hours": "hours opening_hours",
 } | {day.lower(): f"{day} hours.{day} {day[:3]}" for day in DAYS}
 
+_NOISE = re.compile(r"\((?:[^()]{0,9}\d[^()]{0,9}|utc)\)|:(?:token|float)(?:_seq)?$|[\W_]")
+
+EXAMPLES = {"user": "user_id", "item": "item_id or business_id", "rating": "rating or stars"}
 WEEKDAYS = tuple(day.lower() for day in DAYS)
 
 
 def plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+    """Without case, punctuation, a scale such as "(1-5)" or a type such as ":token"."""
+    return _NOISE.sub("", name.casefold())
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,8 @@ class Purpose:
 
     def names(self, role: str) -> list[str]:
         """The names that fit a role, the best first."""
+        if self.named.get(role) == "":
+            return []
         given = [self.named[role]] if role in self.named else []
         return [*given, *_USUAL[role].split(), *self.also.get(role, "").split()]
 
@@ -67,11 +73,17 @@ class Purpose:
     def _plain_names(self) -> dict[str, list[str]]:
         return {role: [plain(name) or name for name in self.names(role)] for role in self.roles}
 
+    @cached_property
+    def _every_name(self) -> set[str]:
+        return {name for names in self._plain_names.values() for name in names}
+
     def match(self, columns: Iterable[str]) -> dict[str, str]:
         """The column for each role that has one."""
         listed = list(columns)
         free = {plain(column) or column: column for column in reversed(listed)}
-        taken = {role: name for role, name in self.named.items() if name in listed}
+        taken = {role: name for role, name in self.named.items() if name and name in listed}
+        if not taken and free.keys().isdisjoint(self._every_name):
+            return {}
         for role in sorted(self.roles, key=lambda role: role not in self.named):
             fitting = (free[name] for name in self._plain_names[role] if name in free)
             unused = (column for column in fitting if column not in taken.values())
@@ -102,7 +114,7 @@ HISTORY = Purpose(
 
 
 def named_roles(columns: Mapping[str, str] | None) -> dict[str, str]:
-    """The user's ROLE=NAME pairs. A role may be spelt as any of its usual names."""
+    """The user's ROLE=NAME pairs. A role may go by any usual name. An empty NAME takes none."""
     spelt = {plain(name): role for role, names in _USUAL.items() for name in names.split()}
     for role in columns or ():
         if plain(role) not in spelt:

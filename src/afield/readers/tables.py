@@ -8,7 +8,7 @@ import polars as pl
 
 from afield.errors import AfieldError, closest
 from afield.readers import lines
-from afield.readers.roles import Purpose, plain
+from afield.readers.roles import EXAMPLES, Purpose, plain
 
 BATCH_ROWS = 20_000
 
@@ -74,14 +74,14 @@ class Table(ABC):
                 raise self.no_column(name, role)
         for role in purpose.needed:
             if role not in roles:
-                raise self.lacks(purpose, role, columns)
+                raise self.lacks(role, columns)
         for name in roles.values():
             if sum(column.rstrip() == name for column in columns) > 1:
                 raise AfieldError(f"{self.name} has two columns called {name!r}. Rename one.")
 
-    def lacks(self, purpose: Purpose, role: str, columns: Sequence[str]) -> AfieldError:
+    def lacks(self, role: str, columns: Sequence[str]) -> AfieldError:
         return AfieldError(
-            f"{self.name} has no {role} column (such as {' or '.join(purpose.names(role)[:2])}). "
+            f"{self.name} has no {role} column (such as {EXAMPLES[role]}). "
             f"{self._listing(columns)} If one of them is the {role}, name it with "
             f"--column {role}=NAME."
         )
@@ -96,7 +96,7 @@ class Table(ABC):
         if not self.headed:
             return f"It has no header, so its {len(columns)} column(s) go by number, from 1."
         shown = ", ".join(repr(column[:40]) for column in columns[:25])
-        return f"Its columns are {shown}{', ...' * (len(columns) > 25)}."
+        return f"Its columns are {shown or 'none'}{', ...' * (len(columns) > 25)}."
 
 
 @dataclass(frozen=True, eq=False)

@@ -72,8 +72,14 @@ class Ids:
 
     def code(self, value: str) -> int:
         """The code of a string, or -1 where it is unknown."""
-        at = bisect_left(self.order, value, key=self.texts.__getitem__)
-        return int(self.order[at]) if at < len(self) and self[self.order[at]] == value else -1
+        # Indexing a memoryview costs a fraction of indexing an array, and every request does this.
+        order, encoded, offsets = self.order.data, self.texts.encoded.data, self.texts.offsets.data
+
+        def text(code: int) -> bytes:
+            return encoded[offsets[code] : offsets[code + 1] - 1].tobytes()
+
+        at = bisect_left(order, wanted := value.encode(errors="surrogatepass"), key=text)
+        return order[at] if at < len(order) and text(order[at]) == wanted else -1
 
     def codes(self, values: pl.Series) -> np.ndarray:
         """The code of each string, or -1 where it is unknown."""

@@ -10,7 +10,7 @@ from pydantic_core import from_json
 from starlette.requests import ClientDisconnect
 from starlette.requests import Request as Call
 
-from afield.discovery.request import Fields
+from afield.discovery.request import Fields, Request
 from afield.errors import AfieldError, invalid
 
 LARGEST_BODY = 1 << 20
@@ -52,6 +52,10 @@ def parsed(kind: type[F], body: bytes) -> F:
         return kind.model_validate(fields)
     except ValidationError as error:
         raise invalid(error, kind.model_fields) from None
+
+
+def places_in(request: Request) -> int:
+    return len(request.exclude) + sum(len(member.history) for member in request.members)
 
 
 def reworded(error: AfieldError, asked: Fields) -> AfieldError:

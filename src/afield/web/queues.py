@@ -17,15 +17,17 @@ from pydantic_core import to_json
 from afield.discovery.guide import Guide
 from afield.discovery.request import Person, Request
 from afield.errors import AfieldError
+from afield.web.bodies import places_in
 
 MOST_WAITING = 1_000
 MOST_LARGE_WAITING = 16
 
 T = TypeVar("T")
 
-_EVERYDAY_HISTORY = 300
+_EVERYDAY_PLACES = 300
 _EVERYDAY_LIST = 50
 _AT_ONCE = 64
+_WHO = frozenset(Person.model_fields)
 
 
 class Queue:
@@ -55,8 +57,10 @@ class Lists:
         self._draining: asyncio.Task[None] | None = None
 
     async def answer(self, request: Request) -> bytes:
-        if not _is_everyday(request):
+        if _is_large(request):
             return await self._large.run(self._alone, request)
+        if request.group or request.ranking != "visits":
+            return await self._small.run(self._alone, request)
         if len(self._waiting) >= MOST_WAITING:
             raise _busy()
         self._waiting.append((request, reply := asyncio.get_running_loop().create_future()))
@@ -96,16 +100,10 @@ class Lists:
         return _written(answer.rows(), answer.notes)
 
 
-_WHO = frozenset(Person.model_fields)
-
-
-def _is_everyday(request: Request) -> bool:
-    return (
-        len(request.history) + len(request.exclude) <= _EVERYDAY_HISTORY
-        and request.n <= _EVERYDAY_LIST
-        and request.ranking == "visits"
-        and not request.group
-    )
+def _is_large(request: Request) -> bool:
+    # Any ranking but "visits" predicts stars for every place in reach, and for each member.
+    exhaustive = request.group and request.ranking != "visits"
+    return bool(exhaustive or places_in(request) > _EVERYDAY_PLACES or request.n > _EVERYDAY_LIST)
 
 
 def _written(rows: list[dict[str, Any]], notes: list[str]) -> bytes:

@@ -63,7 +63,7 @@ class Routes:
         who = "group" if request.group else "user"
         if any(member.user for member in request.members):
             self._access.check(call.headers, who)
-        if len(request.exclude) + sum(len(one.history) for one in request.members) > MOST_ENTRIES:
+        if bodies.places_in(request) > MOST_ENTRIES:
             raise AfieldError(
                 f"history: send at most {MOST_ENTRIES:,} places, counting `group` and `exclude`."
             )

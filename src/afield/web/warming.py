@@ -1,6 +1,7 @@
 """Asking a model one of everything, so that no caller waits for a kernel to load."""
 
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from afield.recommender import Recommender
 
 
 def warm(model: Recommender) -> None:
+    import_module("scipy.optimize")  # About one list in a thousand needs its solver.
     data, catalog = model.data, model.data.catalog
     user, place = data.users[0], int(data.item_counts.argmax())
     item = catalog.ids[place]

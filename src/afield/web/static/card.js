@@ -21,9 +21,11 @@ function frame(selector, row, ...parts) {
   return item;
 }
 
-function facts({ kinds, distance_km: km, place }) {
+/** The kinds are left out where `said` has them already. */
+function facts({ kinds, distance_km: km, place }, said = "") {
+  const named = kinds.slice(0, 3).join(", ");
   const parts = [
-    kinds.length && el("b", {}, kinds.slice(0, 3).join(", ")),
+    named && !said.endsWith(named) && el("b", {}, named),
     place.price && "$".repeat(place.price),
     km !== null && `${km.toFixed(1)} km`,
     whereabouts(place),
@@ -77,7 +79,7 @@ export function card(row) {
   return frame(
     `li.card.panel.${row.new ? "new" : "familiar"}`,
     row,
-    el("header", {}, el("p.novelty", {}, novelty), el("h3", {}, row.name), facts(row)),
+    el("header", {}, el("p.novelty", {}, novelty), el("h3", {}, row.name), facts(row, novelty)),
     forecast(row),
     el(
       "ul.reasons",

@@ -1,9 +1,8 @@
 // Painting the map. It has no streets: the places themselves trace out the town.
 
 const TURN = 2 * Math.PI;
-const MOST_GLOWS = 700;
-const GLOW_KM = 0.45;
-const LABEL = "600 10px system-ui, sans-serif";
+const BUILT_UP_KM = 0.55;
+const LABEL = "600 10px Inter, system-ui, sans-serif";
 
 function disc(pen, [x, y], radius) {
   pen.moveTo(x + radius, y);
@@ -29,14 +28,19 @@ function grid(pen, view, anchor, colour) {
   pen.fillText(km < 1 ? `${Math.round(km * 1000)} m` : `${km} km`, 14, view.height - 20);
 }
 
+/** Discs around the places merge into built-up land, and wider ones into its outskirts. */
 function land(pen, view, spots, colour) {
-  const stride = Math.ceil(spots.length / MOST_GLOWS);
-  const radius = Math.min(Math.max(GLOW_KM / view.kmPerPixel, 9), 70);
-  pen.fillStyle = colour("land");
-  for (let at = 0; at < spots.length; at += stride) {
-    pen.beginPath();
-    disc(pen, spots[at], radius);
-    pen.fill();
+  const radius = Math.min(Math.max(BUILT_UP_KM / view.kmPerPixel, 6), 70);
+  // One disc for each small square is as good as one for each place.
+  const square = (spot) => spot.map((at) => Math.round((2 * at) / radius)).join();
+  const kept = [...new Map(spots.map((spot) => [square(spot), spot])).values()];
+  for (const [name, spread] of Object.entries({ fringe: 2.3, shore: 1.07, land: 1 })) {
+    pen.fillStyle = colour(name);
+    for (const spot of kept) {
+      pen.beginPath();
+      disc(pen, spot, radius * spread);
+      pen.fill();
+    }
   }
 }
 
@@ -46,19 +50,24 @@ function dots(pen, spots, colour) {
   for (const [x, y] of spots) pen.fillRect(x - size / 2, y - size / 2, size, size);
 }
 
-function names(pen, view, towns, colour) {
-  const taken = [];
-  Object.assign(pen, { textAlign: "center", letterSpacing: "1.2px", lineJoin: "round" });
-  Object.assign(pen, { fillStyle: colour("soft"), strokeStyle: colour("land"), lineWidth: 4 });
+/** A name shifts up or down to clear the markers and other names, or else is left out. */
+function names(pen, view, towns, markers, colour) {
+  const taken = markers.map(([x, y]) => [x, y, 8]);
+  Object.assign(pen, { textAlign: "center", textBaseline: "middle", letterSpacing: "1.2px" });
+  Object.assign(pen, { fillStyle: colour("soft"), strokeStyle: colour("land") });
+  Object.assign(pen, { lineWidth: 4, lineJoin: "round" });
   for (const town of towns) {
-    const [x, y] = view.pixel(town);
+    const [x, middle] = view.pixel(town);
     const text = town.name.toUpperCase();
     const half = pen.measureText(text).width / 2;
-    const clashes = ([a, b, other]) => Math.abs(a - x) < half + other + 8 && Math.abs(b - y) < 22;
-    if (!view.holds([x, y], 16) || taken.some(clashes)) continue;
+    const clear = (y) =>
+      [x - half, x + half].every((end) => view.holds([end, y], 8)) &&
+      taken.every(([a, b, other]) => Math.abs(a - x) > half + other + 6 || Math.abs(b - y) > 19);
+    const y = [0, -22, 22, -42, 42].map((shift) => middle + shift).find(clear);
+    if (y === undefined) continue;
     taken.push([x, y, half]);
-    pen.strokeText(text, x, y - 20);
-    pen.fillText(text, x, y - 20);
+    pen.strokeText(text, x, y);
+    pen.fillText(text, x, y);
   }
 }
 
@@ -98,7 +107,7 @@ function visits(pen, view, places, colour) {
 }
 
 /** The style sheet gives each colour as --map-NAME, so that the map follows the theme. */
-export function draw(canvas, view, { ground, visited, point, km }) {
+export function draw(canvas, view, { ground, visited, pinned, point, km }) {
   const style = getComputedStyle(canvas);
   const colour = (name) => style.getPropertyValue(`--map-${name}`);
   canvas.width = view.width * devicePixelRatio;
@@ -110,7 +119,8 @@ export function draw(canvas, view, { ground, visited, point, km }) {
   land(pen, view, spots, colour);
   grid(pen, view, ground.dots[0] ?? view, colour);
   dots(pen, spots, colour);
-  names(pen, view, ground.towns, colour);
+  const markers = [...pinned, ...visited.map((place) => view.pixel(place))];
+  names(pen, view, ground.towns, markers, colour);
   if (point) reach(pen, view, point, km, colour);
   visits(pen, view, visited, colour);
 }

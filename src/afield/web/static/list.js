@@ -44,7 +44,7 @@ function show({ list, notes, visited, lost, starting }) {
     fill($("list-title"), "Been to any of these?", el("small", {}, "Rate one to begin"));
   else fill($("list-title"), `${counted(list.length, "place")} to try`, el("small", {}, tally));
   $("spoken").textContent = starting ? "" : `${counted(list.length, "place")}, ${tally}.`;
-  $("trouble").hidden = true;
+  fill($("trouble")).hidden = true;
   $("list").className = starting ? "starters" : "";
   replaceCards(list.map(starting ? starter : card));
   fill($("notes"), !starting && notes.map((note) => el("li", {}, note)));

@@ -32,13 +32,14 @@ function placePins() {
     taken.push(spot);
     pin.style.translate = `${spot[0]}px ${spot[1]}px`;
   }
+  return taken;
 }
 
 function paint() {
   if (!view) return;
   const { point, km } = state.filters;
-  draw(map.firstElementChild, view, { ground, visited: visited(), point, km: Number(km) });
-  placePins();
+  const scene = { ground, visited: visited(), pinned: placePins(), point, km: Number(km) };
+  draw(map.firstElementChild, view, scene);
 }
 
 function glideTo(target) {
@@ -57,7 +58,7 @@ function glideTo(target) {
 function fit(always) {
   const { point, km } = state.filters;
   const size = [map.clientWidth, map.clientHeight];
-  let points = [...pins.map(({ place }) => place), ...(point ? [point] : visited().slice(0, 12))];
+  let points = [...pins.map(({ place }) => place), ...(point ? [point] : [])];
   if (point && km) points = [point];
   if (!points.length) points = ground.dots.slice(0, 200);
   if (!points.length || !size[0]) return;

@@ -3,7 +3,7 @@
 const KM_PER_DEGREE = 111.2;
 const [CLOSEST, WIDEST] = [0.002, 5]; // km per pixel
 const MARGIN_PIXELS = 36;
-const LEAST_KM = 2;
+const LEAST_KM = 3;
 
 const wrapped = (degrees) => ((degrees + 540) % 360) - 180;
 

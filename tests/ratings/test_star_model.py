@@ -26,8 +26,9 @@ def test_pairs_keep_their_order_and_repeats(model):
 
 
 @pytest.mark.parametrize("odd", ["000004", " 000004 ", "", None])
-def test_a_frame_is_read_as_any_other_source_is(model, odd):
-    pairs = [*PAIRS, (odd, "000001")]
+@pytest.mark.parametrize("times", [1, 10_000])
+def test_a_frame_is_read_as_any_other_source_is(model, odd, times):
+    pairs = [*PAIRS * times, (odd, "000001")]
     frame = pl.DataFrame(pairs, IDS, orient="row")
     expected = model.predict(frame.rename({"item_id": "business_id"}))
     assert model.predict(frame).equals(expected)

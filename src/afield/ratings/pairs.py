@@ -14,6 +14,7 @@ from afield.runtime import threads
 _IDS: dict[str, pl.DataType] = {"user_id": pl.String(), "item_id": pl.String()}
 _TIDY = {**_IDS, "date": pl.Date()}
 _WORTH_A_THREAD = 32_768
+_WORTH_A_QUERY = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,9 @@ class Pairs:
 def _coded(ids: pl.Series, lookup: Lookup) -> tuple[np.ndarray, bool]:
     """The codes, and whether the ids need no tidying. Only unknown ones can."""
     codes = lookup.codes(ids)
-    if not len(unknown := np.flatnonzero(codes < 0)):
-        return codes, True
+    if ids.has_nulls():
+        return codes, False
+    if len(unknown := np.flatnonzero(codes < 0)) < _WORTH_A_QUERY:
+        return codes, all(x == x.strip() for x in map(ids.item, unknown.tolist()))
     strange = ids[unknown]
-    return codes, not strange.has_nulls() and strange.str.strip_chars().equals(strange)
+    return codes, strange.str.strip_chars().equals(strange)

@@ -123,9 +123,9 @@ class StarModel:
                 odds["chance_liked"] = forecast.chance_liked[back]
                 for level, chance in zip(self.data.scale.levels, forecast.chances.T, strict=True):
                     odds[f"chance_{level:.6g}"] = chance[back]
-        ids = {name: coded.table[name] for name in ("user_id", "item_id")}
         known = {"user_known": coded.users >= 0, "item_known": coded.items >= 0}
-        return pl.DataFrame({**ids, "prediction": stars, **known, **odds})
+        found = [pl.Series(*column) for column in {"prediction": stars, **known, **odds}.items()]
+        return pl.DataFrame([coded.table["user_id"], coded.table["item_id"], *found])
 
     def predict_reviews(self, reviews: Histories) -> np.ndarray:
         """Expected stars for other reviews by the stored users, such as those held out."""

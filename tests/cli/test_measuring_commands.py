@@ -3,21 +3,14 @@ import json
 import polars as pl
 import pytest
 
-from afield.cli import run
 from afield.evaluation.tuned import read_tuned
 
 
 @pytest.fixture
-def afield(town_folder, tmp_path, monkeypatch, capsys):
-    """Run a command on the made-up town, in an empty folder: its status, stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
+def afield(command, town_folder, tmp_path, monkeypatch):
+    """Run a line of words on the made-up town."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-
-    def command(line):
-        name, *rest = line.split()
-        return run([name, str(town_folder), *rest]), *capsys.readouterr()
-
-    return command
+    return lambda line: command(*line.split(), town_folder)
 
 
 def test_inspect_says_what_was_read(afield, town):

@@ -31,6 +31,12 @@ def test_strings_that_share_a_hash_stay_apart(monkeypatch):
     assert (distinct.to_list(), codes.tolist()) == (["a", "b"], [1, 0, 1])
 
 
+def test_hashes_that_differ_only_in_their_last_bits_stay_apart(monkeypatch):
+    monkeypatch.setattr(pl.Series, "hash", lambda column, seed: column.cast(pl.UInt64))
+    distinct, codes = coded(pl.Series(["1", "0", "1", "0"]))
+    assert (distinct.to_list(), codes.tolist()) == (["0", "1"], [1, 0, 1, 0])
+
+
 def test_keys_too_wide_to_carry_their_rows_sort_the_same():
     keys = np.random.default_rng(0).integers(0, 50, 300)
     for bits in 6, 63:

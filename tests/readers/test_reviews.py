@@ -21,6 +21,12 @@ def test_ids_are_trimmed_and_never_retyped(write):
     assert data.catalog.ids.series.to_list() == ["1", "1.0", "1e3", "null"]
 
 
+@pytest.mark.parametrize("last", ["u ", ""])
+def test_one_untidy_id_among_very_many_is_found(last):
+    frame = pl.DataFrame({"user": ["u"] * 150_000 + [last], "item": "a", "rating": 4})
+    assert read(frame).users.series.to_list() == ["u"]
+
+
 def test_the_latest_date_wins_and_then_the_last_row(write):
     rows = "u,a,1,2021-01-01 09:00:00\nu,a,2,2021-01-01 08:00:00\nu,a,3,\nv,a,4,\nv,a,5,\n"
     data = read(write("a.csv", HEADER + rows))

@@ -12,13 +12,13 @@ import polars as pl
 
 def coded(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
     """The distinct strings in rising order, and the position among them of each value. No nulls."""
-    values = values.rechunk()
-    for seed in count():
+    for seed in count(0, 2):
         examples, groups = _grouped(values.hash(seed).to_numpy())
-        distinct = values.gather(examples)
-        # Two strings share a hash about once in ten million columns of Yelp's size.
-        if (distinct.gather(groups) == values).all():
+        # Two strings share a hash in one column in ten million, at Yelp's size. Another tells.
+        check = values.hash(seed + 1).to_numpy()
+        if np.array_equal(check[examples][groups], check):
             break
+    distinct = values.gather(examples)
     order = _rising(distinct)
     positions = np.empty(len(order), np.int32)
     positions[order] = np.arange(len(order), dtype=np.int32)
@@ -50,11 +50,18 @@ def sorted_with_order(keys: np.ndarray, bits: int) -> tuple[np.ndarray, np.ndarr
 
 def _grouped(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """One row of each distinct hash, and for every row the number of its hash."""
-    order = np.argsort(hashes)
-    first = starts_run(hashes[order])
+    spare = len(hashes).bit_length()
+    order = sorted_with_order(hashes >> spare, 64 - spare)[1]
+    nearly_rising = hashes[order]
+    if (nearly_rising[1:] < nearly_rising[:-1]).any():
+        # A few differ only in the bits that were left out. This sort is quick on so little.
+        mended = np.argsort(nearly_rising, kind="stable")
+        order, nearly_rising = order[mended], nearly_rising[mended]
+    first = starts_run(nearly_rising)
+    numbers = np.cumsum(first, dtype=np.uint32) - 1
     groups = np.empty(len(order), np.uint32)
-    groups[order] = np.cumsum(first, dtype=np.uint32) - 1
-    return order[first].astype(np.uint32), groups
+    groups[order] = numbers
+    return order[first], groups
 
 
 def _rising(distinct: pl.Series) -> np.ndarray:

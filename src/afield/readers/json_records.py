@@ -56,7 +56,7 @@ def open_json(source: Source, head: str, purpose: Purpose) -> Table:
     """A file is JSON lines if it starts with a whole record on one line."""
     numbered = [(at, line.strip()) for at, line in enumerate(head.split("\n"), 1) if line.strip()]
     first = numbered[0][1]
-    if first.startswith("[") or first.endswith(("{", "[", ",")) and not first.endswith("},"):
+    if first.startswith("[") or (first.endswith(("{", "[", ",")) and not first.endswith("},")):
         return _document(source, purpose)
     records = [_record(source.name, at, line.encode()) for at, line in numbered[:200]]
     if len(records) == 1 and (_wrapped(records[0]) or _by_column(records[0])):

@@ -50,6 +50,9 @@ def each_line(text: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _pieces(source: Source, size: int) -> Iterator[bytes]:
+    # Once it has freed this much at a stroke, glibc reuses the memory of pieces and stops mapping
+    # each anew, which takes a fifth of the time. The pages are never touched.
+    bytes(7 * size)
     with source.open() as stream:
         done = 0
         while True:

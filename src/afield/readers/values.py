@@ -12,6 +12,8 @@ ROUNDED_ID = r"^\d[.,]\d+E\+\d\d$"
 NOTHING = ("", "-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n", "unknown")
 # Fixed-width exports pad with zero bytes, and joined files keep their byte-order marks.
 _BLANKS = " \t\r\n\v\f\0\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
+_MANY = 100_000
+_LARGEST = 1e30  # ratings are kept in 32 bits
 
 
 def texts(cells: pl.Series) -> pl.Series:
@@ -22,7 +24,17 @@ def texts(cells: pl.Series) -> pl.Series:
     elif cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
         plain = (c.decode(errors="replace") if isinstance(c, bytes) else c for c in cells.to_list())
         cells = pl.Series(cells.name, map(as_text, plain), pl.String)
-    return cells.cast(pl.String).str.strip_chars(_BLANKS).replace("", None)
+    text = cells.cast(pl.String)
+    if len(text) > _MANY and not _has_blanks(text):
+        return text
+    return text.str.strip_chars(_BLANKS).replace("", None)
+
+
+def _has_blanks(text: pl.Series) -> bool:
+    """Trimming copies the column, so a long one is first looked over, a piece at a time."""
+    cell = pl.first()
+    blank = (cell == "") | (cell.str.strip_chars(_BLANKS).str.len_bytes() < cell.str.len_bytes())
+    return text.to_frame().lazy().select(blank.any()).collect(engine="streaming").item()
 
 
 def optional_texts(cells: pl.Series) -> pl.Series:
@@ -39,13 +51,14 @@ def numbers(cells: pl.Series) -> pl.Series:
             texts(cells).str.normalize("NFKC").str.replace_many([",", "\N{MINUS SIGN}"], [".", "-"])
         )
         found = pointed.cast(pl.Float64, strict=False)
-    return found.set(~found.is_finite(), None)
+    # NaN counts as larger than any number.
+    beyond = found.abs() > _LARGEST
+    return found.set(beyond, None) if beyond.any() else found
 
 
 def ratings(cells: pl.Series, table: Table, rows: pl.Series) -> pl.Series:
     """Null where a cell is empty. Anything else that is not a number is refused."""
     found = numbers(cells)
-    found = found.set(found.abs() > 1e30, None)
     if found.null_count() > cells.null_count():
         text = texts(cells)
         if (wrong := found.is_null() & text.is_not_null()).any():

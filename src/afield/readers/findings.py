@@ -39,15 +39,15 @@ class Findings:
         if name and tables and plain(name) not in self._item_columns:
             raise tables[0].no_column(name, "item")
 
-    def count(self, reason: str, rows: float) -> None:
+    def count(self, reason: str, rows: int) -> None:
         if rows:
-            self.skipped[reason] += int(rows)
+            self.skipped[reason] += rows
 
     def without(
         self, frame: pl.DataFrame, unwanted: pl.Series | pl.Expr, reason: str
     ) -> pl.DataFrame:
         marks = frame.select(unwanted).to_series().fill_null(False)
-        self.count(reason, marks.sum())
+        self.count(reason, int(marks.sum()))
         return frame.filter(~marks) if marks.any() else frame
 
     def reading(self) -> Reading:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
+from polars.exceptions import PanicException, PolarsError
 
 from afield.errors import AfieldError
 from afield.readers import frames, lines
@@ -96,9 +97,10 @@ def _best_sheet(source: Source, purpose: Purpose) -> Table:
 
 @contextmanager
 def _readable(source: Source, kind: str, *failures: type[Exception]) -> Iterator[None]:
+    expected: tuple[type[BaseException], ...] = (PolarsError, PanicException, OSError, *failures)
     try:
         yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, *failures) as error:
+    except expected as error:
         cause = str(error).partition("\n")[0][:200]
         raise AfieldError(
             f"Cannot read {source.name} as {kind}: it is cut off, damaged or misnamed ({cause}). "

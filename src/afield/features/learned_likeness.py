@@ -123,9 +123,9 @@ class Learned(Familiarity):
     def of(self, histories: Histories, starts: np.ndarray, items: np.ndarray) -> np.ndarray:
         guesses = np.empty(len(items))
         for first, stop in threads.spans(len(items), _PAIRS_AT_ONCE):
-            people = np.searchsorted(starts, first, "right") - 1, np.searchsorted(starts, stop)
-            theirs = starts[people[0] : people[1] + 1].clip(first, stop) - first
-            rows = self.clues.rows(histories.between(*people), theirs, items[first:stop])
+            low, high = np.searchsorted(starts, (first + 1, stop)).tolist()
+            theirs = starts[low - 1 : high + 1].clip(first, stop) - first
+            rows = self.clues.rows(histories.between(low - 1, high), theirs, items[first:stop])
             guesses[first:stop] = self.shares_of(rows)
         return self.clues.likeness.settled(guesses, histories, starts, items)
 

@@ -65,7 +65,7 @@ class Likeness(Familiarity):
 
     @cached_property
     def described(self) -> np.ndarray:
-        return self.vectors.any(axis=1)
+        return np.count_nonzero(self.vectors, axis=1) > 0
 
     @abstractmethod
     def compared(self, histories: Histories, starts: np.ndarray, items: np.ndarray) -> np.ndarray:

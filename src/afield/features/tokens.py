@@ -85,7 +85,7 @@ def _split(
     for row in range(len(offsets) - 1):
         at = offsets[row]
         while at < offsets[row + 1]:
-            first, hashed = at, 0
+            first, hashed = at, np.int64(0)
             width = _letter_width(text, at)
             while width:
                 at += width

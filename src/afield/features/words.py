@@ -33,7 +33,8 @@ def distinctive_words(data: Dataset) -> Tags | None:
     if corpus is None:
         return None
     found = standing_out(data, corpus)
-    said = _own_words(data.catalog).gather(found["place"]).str.contains(found["stem"], literal=True)
+    own = pl.lit(_own_words(data.catalog).gather(found["place"]))
+    said = own.str.contains(pl.col("stem"), literal=True)
     fresh = found.filter(~said).unique(["place", "stem"], keep="first", maintain_order=True)
     chosen = fresh.group_by("place", maintain_order=True).head(WORDS_PER_PLACE)
     starts = runs.starts_of(np.bincount(chosen["place"], minlength=len(data.catalog)))

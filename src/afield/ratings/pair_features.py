@@ -55,7 +55,7 @@ class PairFeatures:
     ) -> Self:
         """From the stars and text of only the reviews marked in `keep`."""
         known = data if keep is None else data.where(keep)
-        baseline = Baseline.learn(known, BiasSettings())
+        baseline = Baseline.learn(known, BiasSettings.model_validate({}))
         records = _records(known, baseline) if metadata else None
         return cls(data.scale, baseline, profiler.blocks(keep), records)
 

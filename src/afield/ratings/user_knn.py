@@ -59,17 +59,10 @@ class UserKnn(Rule):
 
     def stars(self, asked: Queries) -> np.ndarray:
         past, settings = asked.histories, self.settings
-        return self.means.stars(asked) + _pulls(
-            *(past.starts, past.items, _deviations(self.means, past)),
-            *(asked.starts, asked.items),
-            *(self.starts, self.raters, self.deviations, self.people),
-            *(
-                settings.k,
-                float(settings.shrinkage),
-                float(settings.prior),
-                float(settings.damping),
-            ),
-        )
+        mine = past.starts, past.items, _deviations(self.means, past)
+        theirs = self.starts, self.raters, self.deviations, self.people
+        rule = settings.k, float(settings.shrinkage), float(settings.prior), float(settings.damping)
+        return self.means.stars(asked) + _pulls(*mine, asked.starts, asked.items, *theirs, *rule)
 
     def updated(self, data: Dataset, settings: UserKnnSettings) -> Self:
         return self.learn(data, settings)

@@ -34,8 +34,8 @@ class Bayes:
         bins = settings.bins
         edges = np.quantile(inputs, np.arange(1, bins) / bins, axis=0, method="lower").T
         found = _binned(inputs, edges)
-        counts = np.stack([np.bincount(x * classes + labels, None, bins * classes) for x in found])
-        counts = counts.reshape(-1, bins, classes) + settings.smoothing
+        tallies = np.stack([np.bincount(x * classes + labels, None, bins * classes) for x in found])
+        counts = tallies.reshape(-1, bins, classes) + settings.smoothing
         evidence = np.log(counts / counts.sum(axis=1, keepdims=True))
         sizes = np.bincount(labels, minlength=classes) + 1e-9
         plain = cls(np.ascontiguousarray(edges), np.log(sizes / sizes.sum()), evidence)

@@ -89,7 +89,7 @@ def _newton(parts: list[np.ndarray], targets: np.ndarray, settings: SvmSettings)
         pull, crossed = np.zeros(width), 0
         for bend, push, count in threads.stream(change, range(len(parts))):
             gram, pull, crossed = gram + bend, pull + push, crossed + count
-        weights = np.linalg.solve(gram, pull)
+        weights[:] = np.linalg.solve(gram, pull)
         if crossed <= _SETTLED * len(targets):
             break
     return weights

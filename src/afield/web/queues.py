@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from fastapi import HTTPException
@@ -27,7 +28,7 @@ T = TypeVar("T")
 _EVERYDAY_PLACES = 300
 _EVERYDAY_LIST = 50
 _AT_ONCE = 64
-_WHO = frozenset(Person.model_fields)
+_options = attrgetter(*(name for name in Request.model_fields if name not in Person.model_fields))
 
 
 class Queue:
@@ -68,24 +69,25 @@ class Lists:
         return await reply or await self._small.run(self._alone, request)
 
     async def _drain(self) -> None:
-        try:
-            while taken := self._waiting[:_AT_ONCE]:
-                del self._waiting[:_AT_ONCE]
-                bodies: list[bytes | None] = [None] * len(taken)
-                try:
-                    await self._own.run(self._together, [request for request, _ in taken], bodies)
-                finally:
-                    for (_, reply), body in zip(taken, bodies, strict=True):
-                        if not reply.done():
-                            reply.set_result(body)
-        finally:
-            self._draining = None
+        while taken := self._waiting[:_AT_ONCE]:
+            del self._waiting[:_AT_ONCE]
+            bodies: list[bytes | None] = [None] * len(taken)
+            # What is left is then tried alone, so that only the request at fault fails.
+            with suppress(Exception):
+                await self._own.run(self._together, [request for request, _ in taken], bodies)
+            for (_, reply), body in zip(taken, bodies, strict=True):
+                if not reply.done():
+                    reply.set_result(body)
+        self._draining = None
 
     def _together(self, requests: list[Request], bodies: list[bytes | None]) -> None:
         """Fill in `bodies`, but for those that need a note or a refusal of their own."""
         guide, alike = self._guide(), defaultdict(list)
         for at, request in enumerate(requests):
-            alike[tuple(value for name, value in request if name not in _WHO)].append(at)
+            # Finding the names closest to a misspelt one is slow, and must not hold up the rest.
+            named = [*(review.item for review in request.history), *request.exclude]
+            if not named or guide.names.find(named, or_missing=True)[0].min() >= 0:
+                alike[_options(request)].append(at)
         for members in alike.values():
             if len(members) == 1:
                 with suppress(AfieldError):

@@ -62,6 +62,10 @@ def giving(name: str, description: str) -> dict[str, Any]:
 def schemas() -> dict[str, Any]:
     kinds = [(kind, "validation") for kind in (Request, Question, Pairs, Wanted)]
     found = models_json_schema(kinds, ref_template=_REFERENCE)[1]["$defs"]  # type: ignore[arg-type]
+    for schema in found.values():
+        for field in schema["properties"].values():
+            if "maxItems" in field:
+                field["maxItems"] = min(field["maxItems"], MOST_ENTRIES)
     row = _object({name: _type_of(kind) for name, kind in COLUMNS.items()})
     texts = {"type": "array", "items": {"type": "string"}}
     rows = {"type": "array", "items": {"$ref": _REFERENCE.format(model="Recommendation")}}

@@ -1,6 +1,6 @@
 // One suggestion.
 
-import { el } from "./dom.js";
+import { el, fill } from "./dom.js";
 import { add, person, revise, visitTo } from "./person.js";
 import { whereabouts } from "./places.js";
 import { focusRating, inStars, ratingControl } from "./rating.js";
@@ -61,17 +61,19 @@ function dismiss({ item_id: id, name }) {
 function actions(place) {
   const button = (text, onclick) =>
     el("button.quiet", { onclick, "aria-label": `${text}: ${place.name}` }, text);
-  const been = button("Been there", () => {
-    been.replaceWith(el("span.prompt", {}, "How was it?"), rater(place));
-    focusRating(row);
-  });
-  const row = el(
-    "div.actions",
-    {},
-    been,
-    button("Not for me", () => dismiss(place)),
-  );
-  return row;
+  const row = el("div.actions");
+  const offer = () =>
+    fill(
+      row,
+      button("Been there", askRating),
+      button("Not for me", () => dismiss(place)),
+    );
+  const askRating = () => {
+    const onclick = () => offer().firstChild.focus();
+    const cancel = el("button.remove", { onclick, "aria-label": "Cancel the rating" }, "×");
+    focusRating(fill(row, rater(place), cancel));
+  };
+  return offer();
 }
 
 export function card(row) {

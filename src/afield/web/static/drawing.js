@@ -2,6 +2,7 @@
 
 const TURN = 2 * Math.PI;
 const BUILT_UP_KM = 0.55;
+const CROWDED = 2000; // places in view
 const LABEL = "600 10px Inter, system-ui, sans-serif";
 
 function disc(pen, [x, y], radius) {
@@ -30,13 +31,15 @@ function grid(pen, view, anchor, colour) {
 
 /** Discs around the places merge into built-up land, and wider ones into its outskirts. */
 function land(pen, view, spots, colour) {
-  const radius = Math.min(Math.max(BUILT_UP_KM / view.kmPerPixel, 6), 70);
+  const radius = Math.min(Math.max(BUILT_UP_KM / view.kmPerPixel, 6), 22);
   // One disc for each small square is as good as one for each place.
-  const square = (spot) => spot.map((at) => Math.round((2 * at) / radius)).join();
-  const kept = [...new Map(spots.map((spot) => [square(spot), spot])).values()];
+  const squares = new Map();
+  const side = spots.length > CROWDED ? radius : radius / 2;
+  for (const spot of spots)
+    squares.set(Math.round(spot[0] / side) * 4096 + Math.round(spot[1] / side), spot);
   for (const [name, spread] of Object.entries({ fringe: 2.3, shore: 1.07, land: 1 })) {
     pen.fillStyle = colour(name);
-    for (const spot of kept) {
+    for (const spot of squares.values()) {
       pen.beginPath();
       disc(pen, spot, radius * spread);
       pen.fill();
@@ -45,7 +48,7 @@ function land(pen, view, spots, colour) {
 }
 
 function dots(pen, spots, colour) {
-  const size = spots.length > 2000 ? 1.6 : 2.6;
+  const size = spots.length > CROWDED ? 1.6 : 2.6;
   pen.fillStyle = colour("dot");
   for (const [x, y] of spots) pen.fillRect(x - size / 2, y - size / 2, size, size);
 }

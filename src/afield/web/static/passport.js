@@ -1,6 +1,6 @@
 // The kinds as stamps: inked where tried, ringed where the list offers one, blank where unexplored.
 
-import { $, el, fill } from "./dom.js";
+import { $, counted, el, fill } from "./dom.js";
 import { filter, on, state } from "./state.js";
 
 const SHOWN = 18;
@@ -41,7 +41,11 @@ function render() {
   const focused = $("stamps").contains(document.activeElement) && document.activeElement.title;
   fill($("stamps"), stamps.map(stamp));
   [...$("stamps").querySelectorAll("button")].find(({ title }) => title === focused)?.focus();
-  fill($("tally"), el("b", {}, `${tried.size} tried`), `, ${total - tried.size} kinds to explore`);
+  fill(
+    $("tally"),
+    el("b", {}, `${tried.size} tried`),
+    `, ${counted(total - tried.size, "kind")} to explore`,
+  );
   fill($("all-stamps"), showAll ? "Show fewer" : `Show all ${total}`).hidden = total <= SHOWN;
   $("passport").hidden = !total;
 }

@@ -78,6 +78,22 @@ def filled(builder: Any, number: Any) -> Any:
     return _filled(builder, number)
 
 
+def _vector_of(_: Any, numbers: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = _VECTOR(None)
+        for lane, kind in enumerate(numbers):
+            number = builder.extract_value(values[0], lane)
+            number = context.cast(builder, number, kind, types.float32)
+            vector = builder.insert_element(vector, number, _INDEX(lane))
+        return vector
+
+    return _vector(numbers), build
+
+
+# A tuple of numbers in the first lanes, and zeros in the rest.
+vector_of = intrinsic(_vector_of)
+
+
 @_operation(_vector, _vector, _vector)
 def maximum(builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", left, right), left, right)

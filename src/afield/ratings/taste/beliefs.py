@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from afield.ratings.taste.layout import PAIRED, WAVES, observed
+from afield.ratings.taste.layout import facing, observed
 from afield.ratings.taste.traits import Traits
 from afield.runtime import lanes, threads
 from afield.runtime.kernels import kernel
@@ -27,6 +27,9 @@ _ROWS = 5
 
 # The columns of `Reviews.numbers`.
 RATING, NOISE, DOUBT, TICK = range(4)
+# The columns of `Reviews.errors`: the rating less its fitted value, and an estimate of its noise,
+# which is the squared leave-one-out error less both sides' doubt.
+MISSED, EXCESS = range(2)
 
 _REVIEWS_PER_TASK = 20_000
 
@@ -41,7 +44,7 @@ class Reviews:
 
     numbers: np.ndarray
     messages: np.ndarray
-    excess: np.ndarray  # squared leave-one-out error, less both sides' doubt
+    errors: np.ndarray
 
 
 class Beliefs:
@@ -74,9 +77,23 @@ class Beliefs:
         before = self.variances[0, lane] + self.state[:, _UNSURE, lane]
         return before * (1 - before * self.state[:, _FIRMNESS, lane])
 
+    def by_code(self, family: str, size: int) -> np.ndarray:
+        """The effects of one family's traits, at their codes."""
+        table, span = np.zeros((size, LANES), np.float32), self.traits.span(family)
+        table[self.traits.code[span]] = self.effects[span]
+        return table
+
+    def totals(self, family: str, lane: int) -> np.ndarray:
+        """What one family's traits add to a lane of each prior."""
+        traits, span = self.traits, self.traits.span(family)
+        starts = traits.starts[span.start : span.stop + 1]
+        held = slice(starts[0], starts[-1])
+        each = self.effects[span, lane].repeat(np.diff(starts)) * traits.weights[held]
+        return np.bincount(traits.holders[held], each, traits.count)
+
     def listen(self, reviews: Reviews, *, reply: bool) -> None:
         """Update each posterior from its reviews; with `reply`, replace their messages too."""
-        shared = self.rows, reviews.numbers, reviews.messages, reviews.excess, self.variances
+        shared = self.rows, reviews.numbers, reviews.messages, reviews.errors, self.variances
         state = self.state.reshape(-1, LANES)
         threads.each(
             lambda task: _listen(*task, self.starts, *shared, state, self.means, reply), self._tasks
@@ -102,7 +119,7 @@ def _listen(
     rows: np.ndarray,
     numbers: np.ndarray,
     messages: np.ndarray,
-    excess: np.ndarray,
+    errors: np.ndarray,
     variances: np.ndarray,
     state: np.ndarray,
     means: np.ndarray,
@@ -116,9 +133,9 @@ def _listen(
         start, count, home = starts[one], starts[one + 1] - starts[one], one * _ROWS
         for at in range(count):
             row = rows[start + at]
-            other, wave = load(messages, row), load(WAVES, int(numbers[row, TICK]))
-            store(xs, at, other * load(PAIRED, 0) + wave)
-            seen[at, 0] = numbers[row, RATING] - dot(other, wave)
+            x, offset = facing(load(messages, row), int(numbers[row, TICK]))
+            store(xs, at, x)
+            seen[at, 0] = numbers[row, RATING] - offset
             seen[at, 1] = numbers[row, NOISE] + numbers[row, DOUBT]
 
         # Take out of the prior what the traits learned from these same reviews.
@@ -148,7 +165,8 @@ def _listen(
             widening = noise / (noise - doubt)
             error = (seen[at, 0] - dot(mean, x)) * widening
             store(messages, row, mean - link * (error / noise))
-            excess[row] = error * error - doubt * widening - numbers[row, DOUBT]
+            errors[row, MISSED] = error / widening
+            errors[row, EXCESS] = error * error - doubt * widening - numbers[row, DOUBT]
             numbers[row, DOUBT] = doubt * widening
 
 

@@ -1,197 +1,185 @@
-"""From a history and a place to the numbers that the head reads. Training and serving share this."""
-
-from typing import NamedTuple
+"""From a history and a place to the numbers that the head reads, in training and in serving."""
 
 import numpy as np
 
 from afield.ratings.contract import Queries
-from afield.ratings.taste.layout import (
-    GENEROSITY,
-    PAIRED,
-    QUALITY,
-    WAVES,
-    band_of,
-    observed,
-    tick_of,
-)
+from afield.ratings.taste.echoes import ECHOES, SHRINKAGE, heard_at_place, likeness
+from afield.ratings.taste.layout import GENEROSITY, QUALITY, band_of, facing, observed, ticks_of
+from afield.ratings.taste.tables import GRADES, Tables
 from afield.runtime import lanes
 from afield.runtime.kernels import kernel
-from afield.runtime.lanes import dot, filled, load
+from afield.runtime.lanes import LANES, Square, Vector, dot, filled, load, store
 
-# An echo is the shrunk mean of what the effects missed in the person's reviews that are alike.
-ECHOES = ("same chain", "same kind", "same day", "same weeks", "nearby")
-ECHO_SHRINKAGE = np.array([2, 6, 4, 6, 6], np.float32)
-_ECHOES = len(ECHOES)
-_WEEKS_DAYS, _NEARBY_KM = 30, 1
-# Echoes are heard from this many of the latest reviews, so that a query's cost is bounded.
+# Where each run of columns starts. Before the echoes is the effects' prediction.
+ECHO = 1
+SUMMED = _FIRMNESS = ECHO + ECHOES
+PLACE_DRIFT = _FIRMNESS + ECHOES  # and then the rest that is known of this visit
+_PERSON = PLACE_DRIFT + 10
+_HABITS = 8 + GRADES
+_PLACE = _PERSON + _HABITS
+
+# Echoes come from this many of a person's latest reviews, so that a query's cost is bounded.
 _MOST_HEARD = 1000
-_UNDATED_AGE = 180
-
-FIFTHS = 5
-# Columns of `Tables.sites`.
-FIRST_DAY, LAST_DAY, POINT = 0, 1, 2
-# Columns of the evidence: the effects' prediction, the echoes and their weights, then the rest.
-_PAIR = 1 + 2 * _ECHOES
-PLACE_DRIFT = _PAIR + 1
-_PERSON = _PAIR + 10
-_PLACE = _PERSON + 8 + FIFTHS
-
-
-class Tables(NamedTuple):
-    """All that is learned, but for the head. Tables of places end with a row for the unknown one."""
-
-    scale: np.ndarray  # the mean and the standard deviation of the ratings
-    fifths: np.ndarray  # where each fifth of the scale but the lowest begins
-    edges: np.ndarray  # of the ticks
-    today: np.ndarray  # the last day, alone
-    noise: np.ndarray  # by band of activity
-    activity: np.ndarray  # the prior vector of a person, by band
-    variances: np.ndarray  # of a person's own effects
-    visits: np.ndarray  # what having been to each place adds to that prior
-    vectors: np.ndarray
-    records: np.ndarray  # what the head is told of each place
-    sites: np.ndarray
-    chains: np.ndarray
-    kind_starts: np.ndarray
-    kinds: np.ndarray
-    origins: np.ndarray  # how much of a place's quality comes from its chain, its kind, all traits
+_UNDATED_AGE = 180  # days
 
 
 def evidence(tables: Tables, asked: Queries) -> np.ndarray:
     """Queries by features."""
-    return _gather(tables, asked, np.empty((0, 0), np.float32))
+    return _gather(tables, asked, np.empty((0, LANES), np.float32))
 
 
 def shares(tables: Tables, asked: Queries) -> tuple[np.ndarray, np.ndarray]:
-    """The evidence for one query, and each review's share of the effects and of each echo."""
-    split = np.zeros((1 + _ECHOES, len(asked.histories.items)), np.float32)
-    return _gather(tables, asked, split), split
+    """The evidence for one query, and each review's share in the columns that are summed."""
+    split = np.zeros((len(asked.histories.items), LANES), np.float32)
+    found = _gather(tables, asked, split)
+    return found[0], np.roll(split, ECHO, axis=1)[:, :SUMMED]
 
 
 def _gather(tables: Tables, asked: Queries, split: np.ndarray) -> np.ndarray:
     past = asked.histories
-    found = np.empty((len(asked.items), _PLACE + tables.records.shape[1]), np.float32)
-    history = past.starts, past.items, past.ratings, past.days, band_of(past.lengths)
     heard = np.arange(len(past.items))
-    for person in np.flatnonzero(past.lengths > _MOST_HEARD):
-        own = slice(*past.starts[person : person + 2])
-        heard[own] = own.start + np.argsort(-past.days[own], kind="stable")
-    queries = asked.starts, asked.items.astype(np.int32, copy=False), asked.days
-    _describe(tables, *history, heard, *queries, found, split)
+    if len(heard) > _MOST_HEARD:
+        for person in np.flatnonzero(past.lengths > _MOST_HEARD):
+            own = slice(*past.starts[person : person + 2])
+            heard[own] = own.start + np.argsort(-past.days[own], kind="stable")
+    days = np.where(np.isnan(asked.days), tables.today, asked.days)
+    past_ticks, ticks = ticks_of(tables.edges, past.days), ticks_of(tables.edges, days)
+    found = np.empty((len(days), _PLACE + tables.records.shape[1]), np.float32)
+    history = past.starts, past.items, past.ratings, past.days, past_ticks, heard
+    queries = asked.starts, asked.items.astype(np.int32, copy=False), days, ticks
+    _describe(tables, band_of(past.lengths), history, queries, found, split)
     return found
 
 
 @kernel
 def _describe(
     tables: Tables,
-    starts: np.ndarray,
-    items: np.ndarray,
-    ratings: np.ndarray,
-    days: np.ndarray,
     bands: np.ndarray,
-    heard: np.ndarray,
-    asked_starts: np.ndarray,
-    asked_items: np.ndarray,
-    asked_days: np.ndarray,
+    history: tuple[np.ndarray, ...],
+    queries: tuple[np.ndarray, ...],
     found: np.ndarray,
     split: np.ndarray,
 ) -> None:
-    scale, fifths, edges, today, noises, activity, variances = tables[:7]
-    visits, vectors, records, sites, chains, kind_starts, kinds = tables[7:14]
-    paired = load(PAIRED, 0)
-    missed = np.empty(len(items), np.float32)
-    about = np.empty(_PLACE - _PERSON, np.float32)
+    """`split`, unless empty, gets each review's share of each echo, and last of the effects."""
+    starts, items, ratings, days, ticks, heard = history
+    asked_starts, asked_items, asked_days, asked_ticks = queries
+    vectors, records, diary, today = tables.vectors, tables.records, tables.diary, tables.today[0]
+    chains, kind_starts, kinds, points = (
+        tables.chains,
+        tables.kind_starts,
+        tables.kinds,
+        tables.points,
+    )
+    missed, habits = np.empty(len(items), np.float32), np.empty(_HABITS, np.float32)
     for person in range(len(bands)):
         if asked_starts[person] == asked_starts[person + 1]:
             continue
-        first, stop = starts[person], starts[person + 1]
-        count, noise = stop - first, noises[bands[person]]
-        prior = filled(0)
-        for at in range(first, stop):
-            prior += load(visits, items[at])
-        prior = load(activity, bands[person]) + prior / np.sqrt(max(count, 1))
-        mean, covariance = prior, lanes.diagonal_square(load(variances, 0))
-        for at in range(first, stop):
-            place, wave = load(vectors, items[at]), load(WAVES, tick_of(edges, days[at]))
-            missed[at] = (ratings[at] - scale[0]) / scale[1] - dot(place, wave)
-            mean, covariance = observed(mean, covariance, place * paired + wave, missed[at], noise)
-
-        about[:] = 0
-        for at in range(first, stop):
-            x = load(vectors, items[at]) * paired + load(WAVES, tick_of(edges, days[at]))
-            if len(split):
-                split[0, at] = missed[at] - dot(prior, x)
-            missed[at] -= dot(mean, x)
-            about[0] += missed[at] ** 2
-            about[1] += x[QUALITY]
-            about[2] += records[items[at], 0]
-            about[3] += (ratings[at] - scale[0]) / scale[1]
-            fifth = 0
-            for floor in fifths:
-                fifth += ratings[at] >= floor
-            about[8 + fifth] += 1
-        for at in range(len(about)):
-            about[at] /= count + 2
-        about[4], about[5] = np.log1p(count), 1 / (1 + count)
-        about[6], about[7] = mean[GENEROSITY], mean[QUALITY]
-
+        first, stop, band = starts[person], starts[person + 1], bands[person]
+        prior, mean, covariance = _fold_in(tables, band, first, stop, items, ratings, ticks, missed)
+        _habits(tables, first, stop, items, ratings, missed, mean, habits)
         for query in range(asked_starts[person], asked_starts[person + 1]):
             item = asked_items[query] if asked_items[query] >= 0 else len(vectors) - 1
-            day = today[0] if np.isnan(asked_days[query]) else asked_days[query]
-            place, wave = load(vectors, item), load(WAVES, tick_of(edges, day))
-            x = place * paired + wave
+            day, tick = asked_days[query], asked_ticks[query]
+            x, place_drift = facing(load(vectors, item), tick)
             link = lanes.times(x, covariance)
-            for column in range(_PAIR):
-                found[query, column] = 0
+            opened, closed = tables.diary_starts[item], tables.diary_starts[item + 1]
+            sums, weights = heard_at_place(diary, opened, closed, day)
             oldest, newest, closest = -np.inf, np.inf, np.inf
             for turn in range(first, min(stop, first + _MOST_HEARD)):
                 at = heard[turn]
-                other, age = items[at], day - days[at]
-                age = _UNDATED_AGE if np.isnan(age) else age
+                age = np.float32(_UNDATED_AGE) if np.isnan(day - days[at]) else day - days[at]
                 oldest, newest, closest = max(oldest, age), min(newest, age), min(closest, abs(age))
-                common, squared = 0, np.float32(0)
-                for mine in range(kind_starts[item], kind_starts[item + 1]):
-                    for theirs in range(kind_starts[other], kind_starts[other + 1]):
-                        common += kinds[mine] == kinds[theirs]
-                for axis in range(POINT, POINT + 3):
-                    squared += (sites[item, axis] - sites[other, axis]) ** 2
-                alike = (
-                    np.float32(chains[item] == chains[other]),
-                    np.float32(min(common, 1)),
-                    np.float32(age == 0),
-                    np.float32(1 / (1 + (age / _WEEKS_DAYS) ** 2)),
-                    np.float32(0 if np.isnan(squared) else 1 / (1 + squared / _NEARBY_KM**2)),
-                )
-                for echo in range(_ECHOES):
-                    found[query, 1 + echo] += alike[echo] * missed[at]
-                    found[query, 1 + _ECHOES + echo] += alike[echo]
-                    if len(split):
-                        split[1 + echo, at] = alike[echo] * missed[at]
-            for echo in range(_ECHOES):
-                shrunk = 1 / (found[query, 1 + _ECHOES + echo] + ECHO_SHRINKAGE[echo])
-                found[query, 1 + echo] *= shrunk
-                found[query, 1 + _ECHOES + echo] *= shrunk
-                for at in range(split.shape[1]):
-                    split[1 + echo, at] *= shrunk
-            for at in range(split.shape[1]):
-                seen = load(vectors, items[at]) * paired + load(WAVES, tick_of(edges, days[at]))
-                split[0, at] *= dot(link, seen) / noise
+                alike = likeness(item, items[at], age, chains, kind_starts, kinds, points)
+                sums += alike * missed[at]
+                weights += alike
+                if len(split):
+                    store(split, at, alike * missed[at])
+            shrunk = 1 / (weights + load(SHRINKAGE, 0))
+            for at in range(len(split)):
+                store(split, at, load(split, at) * shrunk)
+                seen = facing(load(vectors, items[at]), ticks[at])[0]
+                surprise = missed[at] + dot(mean - prior, seen)
+                split[at, -1] = dot(link, seen) / tables.noise[band] * surprise
 
-            found[query, 0] = dot(mean, x) + dot(place, wave)
-            found[query, _PAIR] = dot(link, x)
-            found[query, PLACE_DRIFT] = dot(place, wave)
-            found[query, _PAIR + 2] = dot(mean, wave)
-            found[query, _PAIR + 3] = tick_of(edges, day)
-            found[query, _PAIR + 4] = _squashed(max(day - today[0], 0), 60)
-            found[query, _PAIR + 5] = _squashed(day - sites[item, FIRST_DAY], 180)
-            found[query, _PAIR + 6] = _squashed(day - sites[item, LAST_DAY], 180)
-            found[query, _PAIR + 7] = _squashed(oldest, 60)
-            found[query, _PAIR + 8] = _squashed(newest, 60)
-            found[query, _PAIR + 9] = _squashed(closest, 10)
-            for at in range(len(about)):
-                found[query, _PERSON + at] = about[at]
+            found[query, 0] = dot(mean, x) + place_drift
+            for echo in range(ECHOES):
+                found[query, ECHO + echo] = (sums * shrunk)[echo]
+                found[query, _FIRMNESS + echo] = (weights * shrunk)[echo]
+            visit = lanes.vector_of(
+                (
+                    place_drift,
+                    facing(mean, tick)[1],
+                    dot(link, x),
+                    tick,
+                    _squashed(max(day - today, 0), 60),
+                    _squashed(day - diary[opened, 0], 180) if opened < closed else 0.0,
+                    _squashed(day - diary[closed - 1, 0], 180) if opened < closed else 0.0,
+                    _squashed(oldest, 60),
+                    _squashed(newest, 60),
+                    _squashed(closest, 10),
+                )
+            )
+            for at in range(_PERSON - PLACE_DRIFT):
+                found[query, PLACE_DRIFT + at] = visit[at]
+            for at in range(_HABITS):
+                found[query, _PERSON + at] = habits[at]
             for at in range(records.shape[1]):
                 found[query, _PLACE + at] = records[item, at]
+
+
+@kernel
+def _fold_in(
+    tables: Tables,
+    band: int,
+    first: int,
+    stop: int,
+    items: np.ndarray,
+    ratings: np.ndarray,
+    ticks: np.ndarray,
+    missed: np.ndarray,
+) -> tuple[Vector, Vector, Square]:
+    """A person's prior, posterior mean and covariance, with places held fixed. Fills `missed`."""
+    prior = filled(0)
+    for at in range(first, stop):
+        prior += load(tables.visits, items[at])
+    prior = load(tables.activity, band) + prior / np.sqrt(max(stop - first, 1))
+    mean, covariance = prior, lanes.diagonal_square(load(tables.person_variances, 0))
+    for at in range(first, stop):
+        x, offset = facing(load(tables.vectors, items[at]), ticks[at])
+        missed[at] = (ratings[at] - tables.units[0]) / tables.units[1] - offset
+        mean, covariance = observed(mean, covariance, x, missed[at], tables.noise[band])
+    for at in range(first, stop):
+        missed[at] -= dot(mean, facing(load(tables.vectors, items[at]), ticks[at])[0])
+    return prior, mean, covariance
+
+
+@kernel
+def _habits(
+    tables: Tables,
+    first: int,
+    stop: int,
+    items: np.ndarray,
+    ratings: np.ndarray,
+    missed: np.ndarray,
+    mean: Vector,
+    habits: np.ndarray,
+) -> None:
+    """What the head is told of a person. Means are shrunk as if by two more reviews."""
+    count = stop - first
+    for at in range(_HABITS):
+        habits[at] = 0
+    habits[0], habits[1] = np.log1p(count), 1 / (1 + count)
+    habits[2], habits[3] = mean[GENEROSITY], mean[QUALITY]
+    each = 1 / (count + 2)
+    for at in range(first, stop):
+        habits[4] += each * (ratings[at] - tables.units[0]) / tables.units[1]
+        habits[5] += each * missed[at] ** 2
+        habits[6] += each * tables.vectors[items[at], QUALITY]
+        habits[7] += each * tables.records[items[at], 0]
+        grade = 0
+        for floor in tables.grades:
+            grade += ratings[at] >= floor
+        habits[8 + grade] += each
 
 
 @kernel

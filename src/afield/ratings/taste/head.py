@@ -1,56 +1,73 @@
 """From evidence to the chance of each star value, learned from reviews that the evidence left out.
 
     sum    = the effects' prediction + blend . echoes
-    chance = softmax(log(share of the level) + level x sum + network(evidence))
+    chance = softmax(intercepts + slopes x sum + network(evidence))
 
-The first two terms tilt everyone's ratings towards the sum. The network's weights are penalised
-towards zero, so with little data the tilt is all that is left.
+The three are fitted in that order. The network is penalised towards zero, so with little data the
+chances follow the sum alone.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from afield.features.network import Network
-from afield.ratings.taste.evidence import ECHOES
+from afield.features.network import Network, Slope
+from afield.ratings.taste.evidence import SUMMED
 from afield.runtime.kernels import kernel
 
 # What the blend is shrunk towards: an echo counts for half until the data say otherwise.
 _USUAL_BLEND, _BLEND_PENALTY = 0.5, 4.0
-_PENALTY = 50.0
-_BATCH, _PASSES, _FEWEST_STEPS, _MOST_STEPS = 256, 5, 150, 5000
+_BATCH, _PASSES, _FEWEST_STEPS, _MOST_STEPS = 256, 6, 150, 4000
 
 
 @dataclass(frozen=True, eq=False)
 class Head:
     blend: np.ndarray  # the weight in the sum of the effects' prediction, and then of each echo
-    network: Network
+    network: Network  # with the intercepts and slopes in its linear path
 
     @classmethod
     def learn(
         cls,
         evidence: np.ndarray,
-        standard: np.ndarray,
         level: np.ndarray,
         levels: np.ndarray,
         seed: int,
+        *,
+        heard: np.ndarray,
+        bend: bool,
     ) -> "Head":
-        """Each review's rating is `standard`, of level number `level`. `levels` are standard too."""
-        blend = _blend(evidence, standard)
-        counts = np.bincount(level, minlength=len(levels)) + 0.5
-        tilt = np.zeros((evidence.shape[1] + 1, len(levels)), np.float32)
-        tilt[: len(blend)], tilt[-1] = np.outer(blend, levels), np.log(counts)
-        tilted = np.einsum("re,el->rl", evidence[:, : len(blend)], tilt[: len(blend)]) + tilt[-1]
+        """A review's standard rating is `levels[level]`.
 
-        def slope(given: np.ndarray, cases: np.ndarray) -> np.ndarray:
-            return _slope(softmax(given + tilted.take(cases, axis=0)), level[cases], levels)
+        Columns that are not marked in `heard` are ignored. Without `bend` there is no network.
+        """
+        evidence = evidence * heard
+        blend = _blend(evidence, levels[level]) * heard[:SUMMED]
+        total = np.einsum("re,e->r", evidence[:, :SUMMED], blend)[:, None]
 
-        steps = min(max(_PASSES * len(level) // _BATCH, _FEWEST_STEPS), _MOST_STEPS)
-        penalties = {"penalty": _PENALTY, "linear_penalty": _PENALTY}
+        def beyond(line: np.ndarray) -> Slope:
+            base = (total * line[0] + line[1]).astype(np.float32)
+            return lambda given, cases: _slope(softmax(given + base[cases]), level[cases], levels)
+
+        # Everyone's ratings, tilted so that their mean follows the sum, are where the line starts.
+        line = np.vstack([levels, np.log(np.bincount(level, minlength=len(levels)) + 0.5)])
+        line += Network.learn(
+            total, beyond(line), len(levels), hidden=0, steps=150, rate=0.1, seed=seed
+        ).linear
         network = Network.learn(
-            evidence, slope, len(levels), steps=steps, batch=_BATCH, seed=seed, **penalties
+            evidence,
+            beyond(line),
+            len(levels),
+            steps=int(np.clip(_PASSES * len(level) // _BATCH, _FEWEST_STEPS, _MOST_STEPS)),
+            batch=_BATCH,
+            rate=0.005 if bend else 0,
+            # On a few thousand reviews, a lighter penalty lets it learn noise.
+            penalty=40 + 150 / (1 + len(level) / 5000),
+            linear_penalty=2000,
+            seed=seed,
         )
-        return cls(blend, network.plus(tilt))
+        linear = np.zeros_like(network.linear)
+        linear[:SUMMED], linear[-1] = np.outer(blend, line[0]), line[1]
+        return cls(blend, network.plus(linear))
 
     def chances(self, evidence: np.ndarray) -> np.ndarray:
         return softmax(self.network(evidence))
@@ -58,8 +75,8 @@ class Head:
 
 def _blend(evidence: np.ndarray, standard: np.ndarray) -> np.ndarray:
     """A ridge regression on the echoes of what the effects missed."""
-    echoes = evidence[:, 1 : 1 + len(ECHOES)].astype(np.float64)
-    gram = np.einsum("ra,rb->ab", echoes, echoes) + _BLEND_PENALTY * np.eye(len(ECHOES))
+    echoes = evidence[:, 1:SUMMED].astype(np.float64)
+    gram = np.einsum("ra,rb->ab", echoes, echoes) + _BLEND_PENALTY * np.eye(SUMMED - 1)
     pull = np.einsum("ra,r->a", echoes, standard - evidence[:, 0]) + _BLEND_PENALTY * _USUAL_BLEND
     return np.append(1, np.linalg.solve(gram, pull))
 
@@ -81,7 +98,7 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
 @kernel
 def _slope(chances: np.ndarray, level: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """The slope in the scores of -log(chance of the rating) + (its mean's error)^2 / 2, in place."""
+    """The slope in the scores of -log(the rating's chance) + (mean - rating)^2 / 2, in place."""
     for row in range(len(chances)):
         mean = np.float32(0)
         for at in range(len(levels)):

@@ -1,4 +1,4 @@
-"""What is known of a place or a person before any stars are read. Each trait has its own effects."""
+"""What is known of a place or a person before any stars are read. Each trait has effects."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ from afield.ratings.taste.layout import band_of
 from afield.runtime.kernels import kernel
 
 _AREA_KM = 2.0
+# Families that the `without` setting leaves out under another's name.
+_PART_OF = {"chain size": "chain", "visitors": "visits"}
 
 # Who has which trait: (holders, codes), with a code of -1 for none.
 Pairs = tuple[np.ndarray, np.ndarray]
@@ -38,7 +40,7 @@ class Traits:
         """A trait with one holder is left out: it could only repeat that holder's own effects."""
         codes, sizes, members, weights = [], [], [], []
         for name, (holders, held) in families.items():
-            known = (held >= 0) & (name not in without)
+            known = (held >= 0) & (_PART_OF.get(name, name) not in without)
             holders, held = holders[known], held[known]
             weight = (np.maximum(np.bincount(holders), 1) ** -0.5).astype(np.float32)
             size = np.bincount(held)
@@ -51,19 +53,9 @@ class Traits:
         code, size, holders, weight = map(np.concatenate, (codes, sizes, members, weights))
         return cls(count, list(families), family, code, runs.starts_of(size), holders, weight)
 
-    def by_code(self, name: str, values: np.ndarray, size: int) -> np.ndarray:
-        """One family's rows of `values`, at their codes."""
-        chosen = self.family == self.names.index(name)
-        table = np.zeros((size, *values.shape[1:]), np.float32)
-        table[self.code[chosen]] = values[chosen]
-        return table
-
-    def totals(self, name: str, values: np.ndarray) -> np.ndarray:
-        """For each holder, the weighted sum of a value over its traits in one family."""
-        first, stop = np.searchsorted(self.family, self.names.index(name) + np.arange(2))
-        held = slice(self.starts[first], self.starts[stop])
-        each = values[first:stop].repeat(np.diff(self.starts[first : stop + 1]))
-        return np.bincount(self.holders[held], each * self.weights[held], self.count)
+    def span(self, name: str) -> slice:
+        """The traits of one family."""
+        return slice(*np.searchsorted(self.family, self.names.index(name) + np.arange(2)))
 
 
 def listed(data: Dataset) -> dict[str, Pairs]:
@@ -97,7 +89,8 @@ def of_people(reviews: Histories, without: Collection[str]) -> Traits:
 
 def in_order(codes: np.ndarray) -> np.ndarray:
     """A stable argsort of small whole numbers, in linear time."""
-    return _counted(codes.astype(np.int32, copy=False), runs.starts_of(np.bincount(codes)))
+    whole = codes.astype(np.int32, copy=False)
+    return _counted(whole, runs.starts_of(np.bincount(whole)))
 
 
 @kernel

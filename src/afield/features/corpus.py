@@ -124,7 +124,9 @@ def _gathered(data: Dataset) -> Corpus | None:
     if not any(len(tokens.codes) for _, tokens in parts):
         return None
 
-    words = Ids.of(pl.concat([tokens.words for _, tokens in parts]).unique().sort())
+    spelled = pl.concat([tokens.words for _, tokens in parts])
+    words = Ids.of(spelled.unique().sort())
+    recoded = words.codes(spelled)
     reviews = np.concatenate([reviews for reviews, _ in parts])
     places = data.histories.items[reviews]
     order = np.argsort(places.astype(np.int64) * len(data) + reviews)
@@ -136,8 +138,9 @@ def _gathered(data: Dataset) -> Corpus | None:
     while parts:
         tokens = parts.pop()[1]
         targets, own = np.split(targets, [len(targets) - len(tokens.starts) + 1])
+        recoded, new = np.split(recoded, [len(recoded) - len(tokens.words)])
         shift = np.repeat(own - tokens.starts[:-1], np.diff(tokens.starts))
-        codes[shift + np.arange(len(shift))] = words.codes(tokens.words)[tokens.codes]
+        codes[shift + np.arange(len(shift))] = new[tokens.codes]
     firsts = runs.starts_of(np.bincount(places, minlength=len(data.catalog)))
     return Corpus(Tokens(words.series, starts, codes), firsts, reviews[order])
 

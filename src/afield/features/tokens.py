@@ -54,17 +54,14 @@ def stop_words() -> list[str]:
 
 
 @kernel
-def _letter_width(text: np.ndarray, at: int) -> int:
-    """The bytes in the UTF-8 letter that starts here, or 0 for anything else.
+def _wide_letter(lead: int, second: int) -> int:
+    """The bytes in the UTF-8 letter beyond ASCII that starts so, or 0 for anything else.
 
-    Beyond ASCII, all is a letter but the blocks of punctuation, symbols and emoji.
+    All is a letter but the blocks of punctuation, symbols and emoji.
     """
-    lead = text[at]
-    if lead < 0xC3:
-        return 1 if 97 <= lead <= 122 else 0
     if lead < 0xE0:
         return 2
-    return 0 if lead == 0xE2 or lead >= 0xEF or (lead == 0xE3 and text[at + 1] == 0x80) else 3
+    return 0 if lead == 0xE2 or lead >= 0xEF or (lead == 0xE3 and second == 0x80) else 3
 
 
 @kernel
@@ -85,20 +82,24 @@ def _split(
     for row in range(len(offsets) - 1):
         at = offsets[row]
         while at < offsets[row + 1]:
-            first, hashed = at, np.int64(0)
-            width = _letter_width(text, at)
-            while width:
-                at += width
-                width = _letter_width(text, at)
+            first, hashed, owed = at, np.int64(0), 0
+            while True:
+                byte = np.int64(text[np.uint64(at)])
+                if not 97 <= byte <= 122:
+                    if not owed and byte >= 0xC3:
+                        owed = _wide_letter(int(byte), text[at + 1])
+                    if not owed:
+                        break
+                    owed -= 1
+                hashed = (hashed ^ byte) * 0x5851F42D4C957F2D
+                at += 1
             if _SHORTEST <= at - first <= _LONGEST:
-                for byte in range(first, at):
-                    hashed = (hashed ^ np.int64(text[byte])) * 0x5851F42D4C957F2D
                 slot = (hashed >> 32) & (slots - 1)
                 while table[slot] and hashes[table[slot] - 1] != hashed:
                     slot = (slot + 1) & (slots - 1)
                 if not table[slot]:
-                    for byte in range(at - first):
-                        spelled[ends[distinct] + byte] = text[first + byte]
+                    for n in range(at - first):
+                        spelled[ends[distinct] + n] = text[first + n]
                     ends[distinct + 1] = ends[distinct] + at - first + 1
                     spelled[ends[distinct + 1] - 1] = 0
                     hashes[distinct] = hashed

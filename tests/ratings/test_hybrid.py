@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from afield import star_model
+from afield.ratings import hybrid
 from tests.ratings.made_up import base_and_residuals, data_of, errors, every_star, tastes
 
 
@@ -59,6 +60,12 @@ def test_leaving_the_target_out_keeps_noise_from_being_learned_by_heart():
     fair, kept_in = (errors(star_model("hybrid", leave_out=x), noise) for x in (True, False))
     assert kept_in[0] < 0.7 * fair[0]
     assert kept_in[1] > fair[1]
+
+
+def test_in_a_crowd_everyone_with_two_reviews_has_one_turn():
+    lengths = np.arange(100_000) % 7
+    people = hybrid._in_turn(lengths, True, np.random.default_rng(0))
+    np.testing.assert_array_equal(np.sort(people), np.flatnonzero(lengths > 1))
 
 
 def test_hidden_traits_are_found():

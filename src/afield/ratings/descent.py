@@ -1,5 +1,6 @@
 """What the models that learn by stochastic gradient descent share."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -35,10 +36,18 @@ def random_factors(
     data: Dataset, factors: int, spread: float, rng: np.random.Generator
 ) -> np.ndarray:
     """A row for each place and a last one for the unknown place. Unreviewed places are zero."""
-    table = rng.random((len(data.catalog) + 1, factors), np.float32)
+    table = rng.random(dtype=np.float32, out=aligned_zeros(len(data.catalog) + 1, factors))
     table -= 0.5
     table *= np.append(data.item_counts > 0, False)[:, None] * np.float32(spread * 12**0.5)
     return table
+
+
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """A float32 table that starts on a cache line, so that its rows straddle as few as they can."""
+    size = math.prod(shape)
+    room = np.zeros(size + 16, np.float32)
+    first = -room.ctypes.data % 64 // 4
+    return room[first : first + size].reshape(shape)
 
 
 def grown(table: np.ndarray, data: Dataset) -> np.ndarray:

@@ -17,6 +17,7 @@ from afield.runtime.prefetch import AHEAD, prefetch
 _SPREAD = 0.03
 # All of a person's errors move x and y in one step, which for a longer history would overshoot.
 _LONGEST_STEP = 200
+_CROWD, _STRETCH = 50_000, 256
 
 
 class HybridSettings(descent.DescentSettings):
@@ -48,16 +49,14 @@ class Hybrid(Rule):
     def learn(cls, data: Dataset, settings: HybridSettings) -> Self:
         baseline, unit = Baseline.learn(data, settings), np.float32(descent.unit_of(data))
         rng = np.random.default_rng(settings.seed)
-        # With the target left out, a single review has nothing to be predicted from.
-        people = np.flatnonzero(data.histories.lengths > settings.leave_out)
-        reviews = data.histories.take(rng.permutation(people))
+        reviews = data.histories.take(_in_turn(data.histories.lengths, settings.leave_out, rng))
         residuals = baseline.residuals(reviews) / unit
         # How much a review raises b_u, so that taking it away leaves the bias of the others.
         others = np.maximum(settings.user_shrinkage + reviews.lengths - 1, 1).astype(np.float32)
         lifts = settings.leave_out * residuals / others[reviews.owners]
         # A place's q, x and y lie together, each padded with zeros to whole vectors.
         factors = settings.factors
-        table = np.zeros((len(data.catalog) + 1, 3, -(-factors // LANES) * LANES), np.float32)
+        table = descent.aligned_zeros(len(data.catalog) + 1, 3, -(-factors // LANES) * LANES)
         table[:, 0, :factors] = descent.random_factors(data, factors, _SPREAD, rng)
         taken = reviews.starts, reviews.items, residuals, lifts, np.float32(settings.leave_out)
         descent.descend(lambda: _epoch(*taken, table, *settings.steps), len(data), settings, table)
@@ -79,6 +78,17 @@ class Hybrid(Rule):
     def updated(self, data: Dataset, settings: HybridSettings) -> Self:
         q, x, y = (descent.grown(table, data) for table in (self.q, self.x, self.y))
         return replace(self, baseline=Baseline.learn(data, settings), q=q, x=x, y=y)
+
+
+def _in_turn(lengths: np.ndarray, leave_out: bool, rng: np.random.Generator) -> np.ndarray:
+    """The people to train on, shuffled. With the target left out, one review predicts nothing.
+
+    In a large crowd, short stretches go by length, so that the processor foresees where loops end.
+    """
+    people = rng.permutation(np.flatnonzero(lengths > leave_out))
+    if len(people) < _CROWD:
+        return people
+    return people[np.lexsort((lengths[people], np.arange(len(people)) // _STRETCH))]
 
 
 @kernel
@@ -125,21 +135,22 @@ def _epoch(
             for at in range(first, stop):
                 row, t = 3 * width * items[at] + part, residuals[at] + lifts[at]
                 x, y = load(vectors, row + width), load(vectors, row + 2 * width)
-                errors[at] -= c * dot(load(vectors, row), z + lifts[at] * w - own * (t * x + y))
+                errors[at] -= c * dot(load(vectors, row), z + lifts[at] * w - own * t * x - own * y)
         for part in range(width):
             z, w = load(sums, part), load(sums, width + part)
             s = v = filled(0)
             for at in range(first, stop):
-                pull = errors[at] * load(vectors, 3 * width * items[at] + part)
-                s, v = s + pull, v + lifts[at] * pull
+                q = load(vectors, 3 * width * items[at] + part)
+                s, v = s + errors[at] * q, v + lifts[at] * errors[at] * q
+            s, v = pace * s, pace * v
             for at in range(first, stop):
                 row, d, e = 3 * width * items[at] + part, residuals[at], errors[at]
-                q, t = load(vectors, row), d + lifts[at]
+                q, t, back = load(vectors, row), d + lifts[at], pace * own * e
                 x, y = load(vectors, row + width), load(vectors, row + 2 * width)
-                p = c * (z + lifts[at] * w - own * (t * x + y))
-                store(vectors, row, keep * q + rate * e * p)
-                store(vectors, row + width, keep * x + pace * (d * s + v - own * t * e * q))
-                store(vectors, row + 2 * width, keep * y + pace * (s - own * e * q))
+                others = z + lifts[at] * w - own * t * x - own * y
+                store(vectors, row, keep * q + rate * e * c * others)
+                store(vectors, row + width, keep * x + v + d * s - back * t * q)
+                store(vectors, row + 2 * width, keep * y + s - back * q)
     for error in errors:
         squares += float(error * error)
     return squares

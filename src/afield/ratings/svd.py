@@ -54,7 +54,7 @@ class Svd(Rule):
         residuals = baseline.residuals(data.histories) / np.float32(descent.unit_of(data))
         rng = np.random.default_rng(settings.seed)
         q = descent.random_factors(data, settings.factors, _SPREAD / settings.factors**0.5, rng)
-        p = np.zeros((len(data.histories) + 1, settings.factors), np.float32)
+        p = descent.aligned_zeros(len(data.histories) + 1, settings.factors)
         rounds = _rounds(data, residuals)
 
         def take(block: Block) -> float:

@@ -30,3 +30,18 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("real data is absent: set AFIELD_DATA to the folder that holds it")
     return folder
+
+
+@pytest.fixture(scope="session")
+def town_model(town):
+    """The default recommender, fitted on the town. Do not update it."""
+    from afield import Recommender
+
+    return Recommender().fit(town)
+
+
+@pytest.fixture(scope="session")
+def town_model_file(town_model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "town.afield"
+    town_model.save(path)
+    return path

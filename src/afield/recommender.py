@@ -59,7 +59,7 @@ class Recommender:
         """Learn from `data`, forgetting any earlier fit.
 
         With `by_region` each region has a star model of its own, so that no process holds more than
-        one region's fit. A Dask `scheduler` spreads the regions over its workers.
+        one region's fit. A Dask `scheduler` implies it, and gives each worker whole regions.
         """
         from afield.features.learned_kinds import with_kinds
         from afield.features.words import distinctive_words
@@ -70,7 +70,8 @@ class Recommender:
         seed = stars.settings.seed
         with workers(scheduler) as pool:
             data = with_kinds(data, seed)
-            stars.fit(data).calibrate()
+            regions = pool if by_region or scheduler else None
+            stars.fit(data, regions).calibrate(regions)
             knowledge = Knowledge.learn(data, distinctive_words(data), seed, pool)
             self._settle(stars, knowledge, self._form.learn(data, seed))
         return self

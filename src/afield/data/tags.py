@@ -54,6 +54,10 @@ class Tags:
         names = Ids.of(self.names.series.filter(wanted))
         return Tags(names, runs.kept(self.starts, keep), recoded[self.codes[keep]])
 
+    def take(self, places: np.ndarray) -> "Tags":
+        starts, rows = runs.gather(self.starts, places)
+        return Tags(self.names, starts, self.codes[rows])
+
     def lists(self) -> pl.Series:
         """The column of lists that `of` takes."""
         return as_lists(self.starts, self.names.series.gather(self.codes))

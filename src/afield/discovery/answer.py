@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from pydantic_core import to_json
 
 from afield.data import runs
 from afield.discovery.lists import Lists
@@ -31,6 +32,8 @@ COLUMNS = pl.Schema(
     }
 )
 _JOINED = ("kinds", "reasons")
+# Polars parses this many rows of JSON sooner than it makes the columns one by one.
+_FEW = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +77,8 @@ class Answer:
 
     @cached_property
     def recommendations(self) -> pl.DataFrame:
+        if len(self.places) <= _FEW:
+            return pl.read_json(to_json(self.rows()), schema=COLUMNS)
         columns = []
         for name, values in self._columns.items():
             if name in _JOINED:

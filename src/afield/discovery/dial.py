@@ -7,7 +7,7 @@ import numpy as np
 
 from afield.data.dataset import Dataset
 from afield.data.history import Histories
-from afield.discovery.novelty import Facts, is_new, marks_for, mark, unmark
+from afield.discovery.novelty import Facts, is_new, mark, marks_for, unmark
 from afield.runtime.kernels import kernel
 
 # How many reviews' worth of say everyone's rate has in one person's.

@@ -5,16 +5,17 @@ person's own (visited, excluded, radius) is removed by `strike` as the pool is s
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from afield.data.catalog import Catalog
 from afield.discovery.filters import Filters, Sieves
+from afield.discovery.novelty import Facts
 from afield.discovery.reach import Reach
 from afield.discovery.visits.leanings import Leanings
-from afield.discovery.visits.outlook import Outlook
+from afield.discovery.visits.model import VisitModel
 from afield.discovery.visits.proposal import Pool
 from afield.runtime.kernels import kernel
 
@@ -32,9 +33,14 @@ class Limits(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Eligible:
     pool: Pool
+    facts: Facts
     reached: np.ndarray  # every place in the regions
     causes: list[str]  # why a place may have been removed
     cause: np.ndarray  # for each place reached, the first that applies; len(causes) if none does
+
+    @cached_property
+    def sorts(self) -> np.ndarray:
+        return self.facts.take(self.pool.places).sorts()
 
     def removed(self, among: np.ndarray) -> dict[str, int]:
         """How many of the marked places in `reached` each cause removed."""
@@ -43,8 +49,8 @@ class Eligible:
 
 
 class Pools:
-    def __init__(self, catalog: Catalog, reach: Reach, outlook: Outlook) -> None:
-        self._reach, self._outlook = reach, outlook
+    def __init__(self, catalog: Catalog, reach: Reach, visits: VisitModel, facts: Facts) -> None:
+        self._reach, self._visits, self._facts = reach, visits, facts
         self.sieves = Sieves(catalog)
         # Filters come in endless variety, and must not push out the pools that everyone uses.
         self._plain = lru_cache(_PLAIN_POOLS)(self._gather)
@@ -59,8 +65,9 @@ class Pools:
         cause = np.full(len(reached), len(sieves), np.uint8)
         for at, (_, passes) in reversed(list(enumerate(sieves))):
             cause[~passes[reached]] = at
-        pool = Pool.of(reached[cause == len(sieves)], self._outlook)
-        return Eligible(pool, reached, [name for name, _ in sieves], cause)
+        passing, visits = reached[cause == len(sieves)], self._visits
+        pool = Pool.of(passing, visits.outlook, self._facts, visits.rough)
+        return Eligible(pool, self._facts, reached, [name for name, _ in sieves], cause)
 
 
 @kernel

@@ -14,7 +14,7 @@ from afield.discovery import notes
 from afield.discovery.answer import Answer
 from afield.discovery.dial import Appetite
 from afield.discovery.eligible import Limits, Pools
-from afield.discovery.lists import Lister, Lists
+from afield.discovery.lists import Brief, Lister, Lists
 from afield.discovery.names import Names
 from afield.discovery.novelty import Facts
 from afield.discovery.people import People
@@ -65,7 +65,7 @@ class Guide:
         self._data = data = stars.data
         self.names = Names(data.catalog, knowledge.records.reviews)
         self.scoring = Scoring(stars, knowledge.visits, familiarity, knowledge.facts)
-        self._pools = Pools(data.catalog, knowledge.reach, knowledge.visits.outlook)
+        self._pools = Pools(data.catalog, knowledge.reach, knowledge.visits, knowledge.facts)
         self._reasons = Reasons(data, knowledge.records, knowledge.visits, knowledge.facts)
 
     def answer(self, request: Request) -> Answer:
@@ -141,8 +141,8 @@ class Guide:
         variety = Variety(request, self.knowledge.facts, asked_for)
         barred = self.names.every_branch(request.exclude) if request.exclude else nothing
         limits = Limits(barred, request.within_km or np.inf)
-        lister = Lister(request, self.scoring, variety, limits, reach.region)
-        return found, lister.lists(people, found, self.adventure(people, request))
+        brief = Brief(request, people, self.adventure(people, request), variety, limits)
+        return found, Lister(brief, self.scoring, reach.region).lists(found)
 
     def _written(
         self,

@@ -7,7 +7,7 @@ import numpy as np
 from afield.discovery.eligible import Eligible
 from afield.discovery.filters import UNKNOWN_HOURS
 from afield.discovery.lists import Lists, Shortfall
-from afield.discovery.request import USUAL_PER_CHAIN, USUAL_PER_KIND, Request
+from afield.discovery.request import Request
 from afield.errors import AfieldError
 
 
@@ -31,11 +31,9 @@ def for_one(request: Request, lists: Lists, eligible: Eligible, points: np.ndarr
     if length < min(shortfall.likely, request.n):
         notes.append(f"Your caps on a kind or a chain leave room for only {_places(length)}.")
     compromise = shortfall.compromise
-    if request.max_per_category is None and compromise.per_kind > USUAL_PER_KIND:
-        notes.append(f"To fill the list, up to {compromise.per_kind} of a kind are allowed.")
-    if request.max_per_chain is None and compromise.per_chain > USUAL_PER_CHAIN:
-        notes.append(f"To fill the list, up to {compromise.per_chain} of a chain are allowed.")
-    if filled := len(compromise.fill_ins):
+    for what, cap in compromise.loosened.items():
+        notes.append(f"To fill the list, up to {cap} of a {what} are allowed.")
+    if filled := int(compromise.fill_in.sum()):
         notes.append(
             f"Too few new kinds are left for the dial, so the least familiar fill {_places(filled)}."
         )
@@ -49,16 +47,8 @@ def for_many(request: Request, lists: Lists) -> Counter[str]:
         length = len(compromise.chosen)
         tally["Lists that are short because too few places pass"] += likely < request.n
         tally["Lists that your caps make short"] += length < min(likely, request.n)
-        tally["Lists in which a default cap gave way"] += (
-            compromise.per_kind,
-            compromise.per_chain,
-        ) != (
-            min(request.max_per_category or USUAL_PER_KIND, compromise.per_kind),
-            min(request.max_per_chain or USUAL_PER_CHAIN, compromise.per_chain),
-        )
-        tally["Lists in which the least familiar fill in for new kinds"] += (
-            len(compromise.fill_ins) > 0
-        )
+        tally["Lists in which a default cap gave way"] += bool(compromise.loosened)
+        tally["Lists in which the least familiar fill in"] += bool(compromise.fill_in.any())
     return +tally
 
 

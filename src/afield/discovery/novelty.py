@@ -38,6 +38,12 @@ class Facts(NamedTuple):
         starts = kinds.starts + runs.starts_of(branch)
         return cls(starts, traits, kind_count, kind_count + int(several.sum()))
 
+    def sorts(self) -> np.ndarray:
+        """A code for each place's combination of kinds, and for whether it is a chain's branch."""
+        keys = np.random.default_rng(0).integers(2**62, size=self.kind_count + 1)
+        sums = runs.starts_of(keys[np.minimum(self.traits, self.kind_count)])[self.starts]
+        return np.unique(np.diff(sums), return_inverse=True)[1].astype(np.int32)
+
     def take(self, places: np.ndarray) -> "Facts":
         starts, rows = runs.gather(self.starts, places)
         return self._replace(starts=starts, traits=self.traits[rows])
@@ -73,6 +79,27 @@ def marks_on(place: int, marks: np.ndarray, facts: Facts) -> int:
     found = 0 if first < stop and facts.traits[first] < facts.kind_count else TRIED
     for at in range(first, stop):
         found |= marks[facts.traits[at]]
+    return found
+
+
+@kernel
+def sketch(place: int, facts: Facts) -> int:
+    """A place's traits hashed to 32 bits. If it shares no bit with a history's, it is new.
+
+    The lowest bit, which every history is taken to have, marks a place with no kind.
+    """
+    first, stop = facts.starts[place], facts.starts[place + 1]
+    bits = 0 if first < stop and facts.traits[first] < facts.kind_count else 1
+    for at in range(first, stop):
+        bits |= 2 << facts.traits[at] % 31
+    return bits
+
+
+@kernel
+def sketches(places: np.ndarray, facts: Facts) -> np.ndarray:
+    found = np.empty(len(places), np.uint32)
+    for at, place in enumerate(places):
+        found[at] = sketch(place, facts)
     return found
 
 

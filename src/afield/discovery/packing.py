@@ -3,7 +3,7 @@
 Branch and bound solves the usual case in microseconds. Its bound lets each candidate count against
 only its most crowded cap, apart for the familiar and the new. The caps are then nested, so taking
 the best that fit is optimal. Where that choice breaks a real cap, the search branches on the
-candidate that broke it. HiGHS takes the rare case that outlasts the budget.
+candidate that broke it; leaving one out leaves out its lesser twins too. HiGHS takes the rare case that outlasts the budget.
 """
 
 from typing import NamedTuple
@@ -58,7 +58,7 @@ _FORCED, _TRIED, _RELAXED = 0, 1, 2  # columns of the scratch; _RELAXED + 1 is f
 def search(problem: Problem, caps: Caps, scratch: np.ndarray, chosen: np.ndarray) -> int:
     """Write the best choice to `chosen` and return its length, or GAVE_UP."""
     places, values, familiar = problem.places, problem.values, problem.familiar
-    main = _most_crowded(problem, caps, scratch)
+    main, twin = _most_crowded(problem, caps, scratch), _twins(problem, caps)
     state = np.zeros(len(places), np.int8)
     path = np.empty(len(places), np.int64)
     trial = np.empty(problem.most, np.int64)
@@ -77,6 +77,9 @@ def search(problem: Problem, caps: Caps, scratch: np.ndarray, chosen: np.ndarray
                 for cap in uses:
                     relaxed = scratch[cap, _RELAXED + familiar[at]] if cap == main[at] else 0
                     fits &= scratch[cap, _FORCED] + relaxed < caps.limits[cap]
+                for step in range(depth if fits else 0):
+                    out = path[step]
+                    fits &= state[out] != _OUT or twin[out] != twin[at] or out > at
                 if not fits:
                     continue
                 free -= 1
@@ -117,6 +120,18 @@ def search(problem: Problem, caps: Caps, scratch: np.ndarray, chosen: np.ndarray
             depth -= 1
         if depth == 0:
             return length if steps < _BUDGET else GAVE_UP
+
+
+@kernel
+def _twins(problem: Problem, caps: Caps) -> np.ndarray:
+    """A hash that is equal for candidates that count against just the same caps."""
+    twin = np.empty(len(problem.places), np.int64)
+    for at, place in enumerate(problem.places):
+        mixed = np.int64(problem.familiar[at])
+        for use in range(caps.starts[place], caps.starts[place + 1]):
+            mixed = (mixed + 2 * caps.codes[use] + 2) * 0x2545F4914F6CDD1D
+        twin[at] = mixed
+    return twin
 
 
 @kernel

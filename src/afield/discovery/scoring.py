@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from afield.data import runs
+from afield.discovery.candidates import Candidates
 from afield.discovery.novelty import Facts
 from afield.discovery.people import People
 from afield.discovery.request import Request
-from afield.discovery.shortlist import Candidates, Shortlist
+from afield.discovery.shortlist import Shortlist
+from afield.discovery.visits import signals
 from afield.discovery.visits.leanings import Leanings
 from afield.discovery.visits.model import VisitModel
-from afield.discovery.visits.signals import signals
 from afield.features.familiarity import Familiarity
 from afield.ratings.contract import Queries
 from afield.ratings.star_model import StarModel
@@ -67,8 +68,8 @@ class Scoring:
     ) -> np.ndarray:
         """The chance that this is the eligible place to which the person goes next."""
         outlook, who = self.visits.outlook, runs.owners(short.starts)
-        rows = signals(leanings, short.starts, short.places, outlook, self.facts)
-        odds = np.exp(self.visits.scorer(rows).astype(np.float64).clip(-300, 300))
+        rows = signals.of(leanings, short.starts, short.places, outlook, self.facts)
+        odds = np.exp(self.visits.scorer(rows)[:, 0].astype(np.float64).clip(-300, 300))
         if leanings.pinned:
             squared = np.square(outlook.points[short.places] - leanings.origin[who]).sum(axis=1)
             odds /= 1 + squared / (request.within_km or _NEARBY_KM) ** 2

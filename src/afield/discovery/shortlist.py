@@ -1,21 +1,65 @@
 """The few places in a pool that are worth scoring properly for each person."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from afield.data import runs
-from afield.discovery.eligible import Limits, strike
-from afield.discovery.novelty import WHOLE_CHAIN, Facts, mark, marks_for, marks_on, unmark
+from afield.discovery import novelty
+from afield.discovery.eligible import Eligible, Limits, strike
+from afield.discovery.novelty import WHOLE_CHAIN, Facts
+from afield.discovery.request import Request
 from afield.discovery.visits.best import keep_best
 from afield.discovery.visits.leanings import Leanings
 from afield.discovery.visits.outlook import Outlook
-from afield.discovery.visits.proposal import Pool, propose
+from afield.discovery.visits.proposal import Pool, propose, room_for
 from afield.runtime.kernels import kernel
 
+_LEAST_WIDTH = 40
+_WIDENING = 6
+# Places are first looked at in blocks, with SIMD. Most blocks have none that could be kept.
+_BLOCK = 64
 
-@dataclass(frozen=True, eq=False)
-class Shortlist:
+
+class Shelves(NamedTuple):
+    """Room for the likeliest places of each sort, the new apart from the familiar.
+
+    Shelf 2 x sort + familiar is `starts[shelf]:starts[shelf + 1]`.
+    """
+
+    sorts: np.ndarray  # of each place in the pool; empty where all are of one sort
+    starts: np.ndarray
+
+    @classmethod
+    def of(cls, width: int) -> "Shelves":
+        return cls(np.empty(0, np.int32), np.array([0, width, 2 * width]))
+
+    @property
+    def by_sort(self) -> bool:
+        return len(self.sorts) > 0
+
+
+def widening(request: Request, eligible: Eligible) -> Iterator[Shelves]:
+    """Ever larger shortlists, for as long as a list cannot be filled. The last is the whole pool.
+
+    Before it comes one with the best n of every combination of kinds, which can make any list that
+    the pool can, chains aside.
+    """
+    size = max(len(eligible.pool.places), 1)
+    width = max(_LEAST_WIDTH, 4 * request.n)
+    if request.ranking == "visits" and width < size:
+        yield Shelves.of(width)
+        room = np.minimum(np.bincount(eligible.sorts), request.n)
+        next_size = size if request.min_chance else room.sum()
+        while 4 * (width := width * _WIDENING) < next_size:
+            yield Shelves.of(width)
+        if 2 * next_size < size:
+            yield Shelves(eligible.sorts, runs.starts_of(room.repeat(2)))
+    yield Shelves.of(size)
+
+
+class Shortlist(NamedTuple):
     """Person p's places are `places[starts[p]:starts[p + 1]]`."""
 
     starts: np.ndarray
@@ -24,89 +68,72 @@ class Shortlist:
     share: np.ndarray  # for each person, how much of the rough chance of a visit is on the list
     whole: np.ndarray  # for each person, whether it holds all that they may be offered
 
-    @classmethod
-    def of(
-        cls,
-        pool: Pool,
-        outlook: Outlook,
-        leanings: Leanings,
-        facts: Facts,
-        limits: Limits,
-        width: int,
-    ) -> "Shortlist":
-        """The likeliest `width` new places, and as many that are not."""
-        starts, places, new, *rest = _likeliest(pool, outlook, leanings, facts, limits, width)
-        return cls(starts, places[: starts[-1]], new[: starts[-1]], *rest)
 
-
-@dataclass(frozen=True, eq=False)
-class Candidates:
-    """Shortlisted places with their figures. Each person's are in falling order of score."""
-
-    starts: np.ndarray
-    places: np.ndarray
-    new: np.ndarray
-    stars: np.ndarray
-    chance_liked: np.ndarray
-    scores: np.ndarray
-
-    def picked(self, starts: np.ndarray, rows: np.ndarray | slice) -> "Candidates":
-        return Candidates(starts, *(getattr(self, part.name)[rows] for part in fields(self)[1:]))
-
-    def of_person(self, person: int) -> "Candidates":
-        first, stop = self.starts[person : person + 2]
-        return self.picked(np.array([0, stop - first]), slice(first, stop))
-
-    def ranked(self, keep: np.ndarray | None) -> "Candidates":
-        """In order, without those that are not marked in `keep`."""
-        kept = self if keep is None else self.picked(runs.kept(self.starts, keep), keep)
-        # A positive float's bits rise with it.
-        falling = 0x7FFFFFFF - kept.scores.astype(np.float32).view(np.int32).astype(np.int64)
-        keys = runs.owners(kept.starts).astype(np.int64) << 32 | falling
-        return kept.picked(kept.starts, np.argsort(keys, kind="stable"))
+@kernel
+def shortlist(
+    pool: Pool, outlook: Outlook, leanings: Leanings, facts: Facts, limits: Limits, shelves: Shelves
+) -> Shortlist:
+    people, edges = len(leanings.origin), shelves.starts
+    starts = np.zeros(people + 1, np.int64)
+    places = np.empty(people * min(edges[-1], len(pool.places)), np.int32)
+    new = np.empty(len(places), np.bool_)
+    share, whole = np.zeros(people, np.float32), np.zeros(people, np.bool_)
+    room, marks = room_for(pool), novelty.marks_for(facts)
+    best, kept = np.empty(edges[-1], np.float32), np.empty(edges[-1], np.int32)
+    for person in range(people):
+        propose(room, pool, outlook, leanings, person)
+        strike(room[0], pool, leanings, person, limits)
+        first, stop = leanings.starts[person], leanings.starts[person + 1]
+        tried = np.uint32(1)
+        for at in range(first, stop):
+            novelty.mark(leanings.items[at], leanings.chainwide[at], marks, facts)
+            tried = np.uint32(tried | novelty.sketch(leanings.items[at], facts))
+        total, eligible = _shelve(best, kept, shelves, room[0], pool, tried, marks, facts)
+        novelty.unmark(leanings.items[first:stop], marks, facts)
+        row = starts[person]
+        for shelf in range(len(edges) - 1):
+            for slot in range(edges[shelf], edges[shelf + 1]):
+                if best[slot] > 0:
+                    places[row], new[row] = kept[slot], shelf % 2 == 0
+                    share[person] += best[slot] / total
+                    row += 1
+        starts[person + 1], whole[person] = row, row - starts[person] == eligible
+    return Shortlist(starts, places[: starts[-1]], new[: starts[-1]], share, whole)
 
 
 @kernel
-def _likeliest(
-    pool: Pool, outlook: Outlook, leanings: Leanings, facts: Facts, limits: Limits, width: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    people, size = len(leanings.origin), len(pool.places)
-    width = max(min(width, size), 1)
-    starts = np.zeros(people + 1, np.int64)
-    places = np.empty(people * min(2 * width, size), np.int32)
-    new = np.empty(len(places), np.bool_)
-    share, whole = np.zeros(people, np.float32), np.zeros(people, np.bool_)
-    weights, spare = np.empty(size, np.float32), np.empty(size, np.float32)
-    best, kept = np.empty((2, width), np.float32), np.empty((2, width), np.int32)
-    marks = marks_for(facts)
-    for person in range(people):
-        propose(weights, spare, pool, outlook, leanings, person)
-        strike(weights, pool, leanings, person, limits)
-        first, stop = leanings.starts[person], leanings.starts[person + 1]
-        for at in range(first, stop):
-            mark(leanings.items[at], leanings.chainwide[at], marks, facts)
-        best[:] = 0
-        total, eligible = np.float32(0), 0
-        for at in range(size):
+def _shelve(
+    best: np.ndarray,
+    kept: np.ndarray,
+    shelves: Shelves,
+    weights: np.ndarray,
+    pool: Pool,
+    tried: np.uint32,
+    marks: np.ndarray,
+    facts: Facts,
+) -> tuple[float, int]:
+    """Keep the heaviest places. Returns the total weight, and how many places are eligible."""
+    sorts, edges, sketches, places = shelves.sorts, shelves.starts, pool.sketches, pool.places
+    best[:] = 0
+    total, eligible = np.float32(0), 0
+    least = least_new = np.float32(0)
+    for block in range(0, len(weights), _BLOCK):
+        some = range(np.uint64(block), np.uint64(min(block + _BLOCK, len(weights))))
+        hopeful = standing = np.int32(0)
+        for at in some:
             total += weights[at]
-            eligible += weights[at] > 0
-        least = np.float32(0)
-        for at in range(size):
-            if weights[at] > least:
-                found = marks_on(pool.places[at], marks, facts)
-                side = int(found > 0)
+            standing = np.int32(standing + (weights[at] > 0))
+            bar = least if np.uint32(sketches[at] & tried) else least_new
+            hopeful = np.int32(hopeful + (weights[at] > bar))
+        eligible += standing
+        for at in range(block, min(block + _BLOCK, len(weights)) if hopeful else 0):
+            if weights[at] > (least if sketches[at] & tried else least_new):
+                found = novelty.marks_on(places[at], marks, facts) if sketches[at] & tried else 0
+                shelf = (2 * sorts[at] if len(sorts) else 0) + (found > 0)
                 if found & WHOLE_CHAIN:
                     eligible -= 1
-                elif weights[at] > best[side, 0]:
-                    keep_best(best[side], kept[side], weights[at], pool.places[at])
-                    least = min(best[0, 0], best[1, 0])
-        unmark(leanings.items[first:stop], marks, facts)
-        row = starts[person]
-        for side in range(2):
-            for slot in range(width):
-                if best[side, slot] > 0:
-                    places[row], new[row] = kept[side, slot], side == 0
-                    share[person] += best[side, slot] / total
-                    row += 1
-        starts[person + 1], whole[person] = row, row - starts[person] == eligible
-    return starts, places, new, share, whole
+                elif weights[at] > best[edges[shelf]]:
+                    keep_best(best, kept, edges[shelf], edges[shelf + 1], weights[at], places[at])
+        if not len(sorts):
+            least_new, least = best[0], min(best[0], best[edges[1]])
+    return total, eligible

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from afield.discovery.candidates import Candidates
 from afield.discovery.dial import quota
 from afield.discovery.novelty import Facts
-from afield.discovery.packing import GAVE_UP, Caps, Problem, pack, scratch_for, search
+from afield.discovery.packing import GAVE_UP, Caps, Problem, by_highs, pack, scratch_for, search
 from afield.discovery.request import USUAL_PER_CHAIN, USUAL_PER_KIND, Request
-from afield.discovery.shortlist import Candidates
 from afield.runtime.kernels import kernel
 
 
@@ -22,65 +22,65 @@ class Compromise:
     """A list for which something had to give."""
 
     chosen: np.ndarray  # positions among the person's candidates, best first
-    fill_ins: np.ndarray  # those of them that stand in for new kinds
-    per_kind: int
-    per_chain: int
+    fill_in: np.ndarray  # marks those of them that stand in for new kinds
+    loosened: dict[str, int]  # "kind" or "chain" to the cap that replaced the default
+    wants_places: bool  # whether it is short of places or of chains, which more might mend
 
 
 class Variety:
     def __init__(self, request: Request, facts: Facts, asked_for: np.ndarray) -> None:
         """`asked_for` are kinds named in the request, to which the default cap does not apply."""
         self._n, self._facts = request.n, facts
-        self._per_kind, self._per_chain = request.max_per_category, request.max_per_chain
-        self._exempt = asked_for if self._per_kind is None else asked_for[:0]
-        self.first = self._per_kind or USUAL_PER_KIND, self._per_chain or USUAL_PER_CHAIN
-        self._first_caps = self._caps(*self.first)
+        per_kind, per_chain = request.max_per_category, request.max_per_chain
+        self._exempt = asked_for if per_kind is None else asked_for[:0]
+        self._tightest = per_kind or USUAL_PER_KIND, per_chain or USUAL_PER_CHAIN
+        self._loosest = per_kind or self._n, per_chain or self._n
 
-    def choose(
-        self, candidates: Candidates, adventure: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each person's n rows of `candidates`, and whether such a list exists."""
-        starts, places, scores = candidates.starts, candidates.places, candidates.scores
-        caps, familiar = self._first_caps, ~candidates.new
-        chosen, lengths = _choose(starts, places, scores, familiar, adventure, self._n, caps)
+    def choose(self, among: Candidates, adventure: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each person's n rows of the candidates, and whether such a list exists."""
+        caps, n, familiar = self._caps(*self._tightest), self._n, ~among.new
+        columns = among.places, among.scores, familiar
+        chosen, lengths = _choose(among.starts, *columns, adventure, n, caps)
         for person in np.flatnonzero(lengths == GAVE_UP):
-            rows = slice(starts[person], starts[person + 1])
-            room = self._n - quota(familiar[rows], self._n, adventure[person])
-            best = _best(places[rows], scores[rows], familiar[rows], self._n, room, caps)
-            chosen[person, : len(best)], lengths[person] = best + starts[person], len(best)
-        return chosen, lengths == self._n
+            rows = slice(among.starts[person], among.starts[person + 1])
+            room = n - quota(familiar[rows], n, adventure[person])
+            theirs = among.places[rows], among.scores[rows], familiar[rows]
+            best = by_highs(Problem(*theirs, n, n, room), caps)
+            chosen[person, : len(best)], lengths[person] = best + rows.start, len(best)
+        return chosen, lengths == n
 
     def compromise(self, one: Candidates, adventure: float, familiarity: np.ndarray) -> Compromise:
-        """The list for one person, all of whose eligible places are candidates."""
-        places, scores, new = one.places, one.scores, one.new
-        ladder = list(self._ladder())
+        """The list for one person, where `choose` finds none."""
+        familiar, n = ~one.new, self._n
         # What can be had at all: the longest list, and in it the most new kinds.
-        order = np.argsort(~new, kind="stable")
-        worth = 1 + new[order] / (self._n + 1)
-        loosest = Problem(places[order], worth, ~new[order], 0, self._n, self._n)
-        longest = order[pack(loosest, self._caps(*ladder[-1]))]
+        search_for = _Search(one.places, 1 + one.new / (n + 1), familiar)
+        longest = search_for.best(0, n, n, self._caps(*self._loosest))
         length = len(longest)
-        wanted = min(quota(~new, self._n, adventure), length)
-        room = length - min(wanted, int(new[longest].sum()))
-        lacking = wanted - (length - room)
-        strangeness = 1e-6 * scores / scores.max(initial=1e-30) - familiarity
-        for limits in ladder:
-            caps = self._caps(*limits)
-            chosen = _best(places, strangeness if lacking else scores, ~new, length, room, caps)
-            if len(chosen) == length:
+        wanted = min(quota(familiar, n, adventure), length)
+        lacking = max(wanted - int(one.new[longest].sum()), 0)
+        room = length - wanted + lacking
+
+        by_score = 1e-6 * one.scores / one.scores.max(initial=1e-30)
+        search_for = _Search(one.places, by_score - familiarity if lacking else by_score, familiar)
+        for per_kind, per_chain in self._ladder():
+            caps = self._caps(per_kind, per_chain)
+            if len(chosen := search_for.best(length, length, room, caps)) == length:
                 break
-        known = chosen[~new[chosen]]
-        fill_ins = known[:lacking]
+        daring = one.new.copy()
         if lacking:
-            familiar = ~new
-            familiar[fill_ins] = False
-            chosen = _best(places, scores, familiar, length, room - lacking, caps)
-        return Compromise(chosen, fill_ins, *limits)
+            daring[chosen[familiar[chosen]][:lacking]] = True
+            chosen = _Search(one.places, by_score, ~daring).best(
+                length, length, room - lacking, caps
+            )
+        steps = zip(("kind", "chain"), (per_kind, per_chain), self._tightest, strict=True)
+        loosened = {name: cap for name, cap, first in steps if cap > first}
+        fill_in = (daring & familiar)[chosen]
+        return Compromise(chosen, fill_in, loosened, length < n or "chain" in loosened)
 
     def _ladder(self) -> Iterator[tuple[int, int]]:
         """The caps in the order in which they give way: more of a kind before more of a chain."""
-        for per_chain in _steps(self.first[1], self._per_chain or self._n):
-            for per_kind in _steps(self.first[0], self._per_kind or self._n):
+        for per_chain in _steps(self._tightest[1], self._loosest[1]):
+            for per_kind in _steps(self._tightest[0], self._loosest[0]):
                 yield per_kind, per_chain
 
     def _caps(self, per_kind: int, per_chain: int) -> Caps:
@@ -99,12 +99,15 @@ def _steps(first: int, last: int) -> Iterator[int]:
     yield last
 
 
-def _best(
-    places: np.ndarray, values: np.ndarray, familiar: np.ndarray, n: int, room: int, caps: Caps
-) -> np.ndarray:
-    """The positions of exactly n candidates, most valuable first, or of none."""
-    order = np.argsort(-values, kind="stable")
-    return order[pack(Problem(places[order], values[order], familiar[order], n, n, room), caps)]
+class _Search:
+    """Candidates in any order, sorted once for several searches."""
+
+    def __init__(self, places: np.ndarray, values: np.ndarray, familiar: np.ndarray) -> None:
+        self._order = order = np.argsort(-values, kind="stable")
+        self._columns = places[order], values[order], familiar[order]
+
+    def best(self, least: int, most: int, room: int, caps: Caps) -> np.ndarray:
+        return self._order[pack(Problem(*self._columns, least, most, room), caps)]
 
 
 @kernel

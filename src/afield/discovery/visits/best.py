@@ -6,12 +6,14 @@ from afield.runtime.kernels import kernel
 
 
 @kernel
-def keep_best(values: np.ndarray, labels: np.ndarray, value: float, label: int) -> None:
-    """Replace the least of a heap, which is `values[0]`. A heap starts as zeros."""
-    at = 0
-    while 2 * at + 1 < len(values):
-        child = 2 * at + 1
-        if child + 1 < len(values):
+def keep_best(
+    values: np.ndarray, labels: np.ndarray, first: int, stop: int, value: float, label: int
+) -> None:
+    """Replace `values[first]`, the least of the heap `values[first:stop]`. A heap starts as zeros."""
+    at = first
+    while 2 * at - first + 1 < stop:
+        child = 2 * at - first + 1
+        if child + 1 < stop:
             child += values[child + 1] < values[child]
         if values[child] >= value:
             break

@@ -82,7 +82,7 @@ def _fill(
         total += np.float32(5) - sums[place, 0]
         for item in seen[:found]:
             if item != place and sums[item, 0] > weights[0]:
-                keep_best(weights, kept, sums[item, 0], item)
+                keep_best(weights, kept, 0, KEPT, sums[item, 0], item)
         for slot in range(KEPT):
             if weights[slot] > 0:
                 fans = sums[kept[slot], 1]

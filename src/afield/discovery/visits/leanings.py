@@ -7,11 +7,11 @@ import numpy as np
 from afield.discovery.people import People
 from afield.discovery.visits.area import Gauge
 from afield.discovery.visits.nearness import NOWHERE, SCALES_KM, closeness
-from afield.discovery.visits.outlook import PRICE, Outlook
+from afield.discovery.visits.outlook import Outlook
+from afield.discovery.visits.standing import HABITS
 from afield.runtime.kernels import kernel
 
-_HABITS = PRICE + 1
-TRAITS = _HABITS + 5
+TRAITS = HABITS + 5
 _MOST_TRIED_AS_HOME = 48
 
 
@@ -26,6 +26,7 @@ class Leanings(NamedTuple):
     presence: np.ndarray
     # For each person.
     vector: np.ndarray
+    kinds: np.ndarray
     origin: np.ndarray  # the point asked for, or else the heart of their usual area, or NaN
     traits: np.ndarray
     pinned: bool  # whether `origin` was asked for, and replaces the history's places
@@ -51,12 +52,13 @@ class Leanings(NamedTuple):
             np.zeros(len(ages), np.float32),
             np.zeros(len(ages), np.float32),
             np.zeros((len(past), outlook.vectors.shape[1]), np.float32),
+            np.zeros((len(past), outlook.kinds_from.shape[1]), np.float32),
             np.full((len(past), 3), pin[0] if pin else np.nan, np.float32),
             np.zeros((len(past), TRAITS), np.float32),
             pin is not None,
             pin[1] if pin else np.ones(len(SCALES_KM), np.float32),
         )
-        _fill(leanings, outlook, ages, gauge.warmth(past.ratings), here & ~people.chainwide)
+        _fill(leanings, outlook, ages, gauge.warmth(past.ratings), here)
         return leanings
 
 
@@ -79,21 +81,27 @@ def _fill(
         for at in range(first, stop):
             place, fresh = items[at], 0.15 + np.exp(-ages[at] / 1.5)
             pull[at] = fresh * (warmth[at] >= 0) * (0.7 + 0.3 * warmth[at])
-            presence[at] = fresh * (here[at] and points[place, 0] != NOWHERE)
+            presence[at] = fresh * (
+                here[at] and not leanings.chainwide[at] and points[place, 0] != NOWHERE
+            )
             pulls += pull[at]
             presences += presence[at]
             busy += np.exp(-3 * ages[at])
             latest = min(latest, ages[at])
-            for habit in range(_HABITS):
+            for habit in range(HABITS):
                 traits[person, habit] += pull[at] * outlook.signals[place, habit]
-            if here[at]:
+            for d in range(leanings.kinds.shape[1] if here[at] else 0):
+                leanings.kinds[person, d] += pull[at] * outlook.kinds_from[place, d]
+            if here[at] and not leanings.chainwide[at]:
                 for d in range(vector.shape[1]):
                     vector[person, d] += pull[at] * outlook.vectors[place, d]
         for at in range(first, stop):
             pull[at] /= max(pulls, 1e-9)
             presence[at] /= max(presences, 1e-9)
-        for habit in range(_HABITS):
+        for habit in range(HABITS):
             traits[person, habit] /= max(pulls, 1e-9)
+        for d in range(leanings.kinds.shape[1]):
+            leanings.kinds[person, d] /= max(pulls, 1e-9)
         for d in range(vector.shape[1]):
             length += vector[person, d] ** 2
         for d in range(vector.shape[1]):
@@ -111,8 +119,8 @@ def _fill(
                     huddle = close
                     for axis in range(3):
                         leanings.origin[person, axis] = points[items[at], axis]
-        traits[person, _HABITS] = np.log(1 + max(stop - first, leanings.pinned))
-        traits[person, _HABITS + 1] = np.log(1 + busy)
-        traits[person, _HABITS + 2] = np.log(0.05 + latest)
-        traits[person, _HABITS + 3] = 1 if leanings.pinned else huddle
-        traits[person, _HABITS + 4] = np.log(1 + pulls)
+        traits[person, HABITS] = np.log(1 + max(stop - first, leanings.pinned))
+        traits[person, HABITS + 1] = np.log(1 + busy)
+        traits[person, HABITS + 2] = np.log(0.05 + latest)
+        traits[person, HABITS + 3] = 1 if leanings.pinned else huddle
+        traits[person, HABITS + 4] = np.log(1 + pulls)

@@ -5,18 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from afield.data import runs
 from afield.data.history import Histories
 from afield.discovery.people import People
+from afield.discovery.visits import signals
 from afield.discovery.visits.area import Area, Gauge
 from afield.discovery.visits.leanings import Leanings
 from afield.discovery.visits.outlook import Outlook, survey
-from afield.discovery.visits.proposal import Pool, propose
-from afield.discovery.visits.signals import signals
+from afield.discovery.visits.proposal import Pool, propose, room_for, usual_weights
 from afield.runtime.kernels import kernel
 
-PASSED_OVER = 48
-_MOST_VISITS = 16
+_MEMBERS = 48
+_MOST_VISITS = 12
 _HIDDEN_SHARE = 0.25
 _EMPTY_SHARE = 0.05
 
@@ -33,22 +32,21 @@ class Hiding:
 
 @dataclass(frozen=True, eq=False)
 class Lessons:
-    """Example e is the rows `starts[e]:starts[e + 1]`: one person, and places of one domain."""
+    """Examples by members. An example is one person, and its members are places of one domain."""
 
-    starts: np.ndarray
     signals: np.ndarray
     visited: np.ndarray
-    # The log of how many of the pool's places each row stands for, which makes a softmax over the
-    # rows an estimate of the softmax over the pool.
+    # The log of how many of the pool's places each member stands for, which makes a softmax over
+    # the members an estimate of the softmax over the pool. It is -inf for padding.
     standing_for: np.ndarray
 
     @classmethod
-    def joined(cls, parts: list["Lessons"]) -> "Lessons":
+    def joined(cls, parts: list["Lessons"], width: int) -> "Lessons":
+        none = np.empty((0, _MEMBERS), np.float32)
         return cls(
-            runs.starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
-            np.concatenate([part.signals for part in parts]),
-            np.concatenate([part.visited for part in parts]),
-            np.concatenate([part.standing_for for part in parts]),
+            np.concatenate([none.reshape(0, _MEMBERS, width), *(x.signals for x in parts)]),
+            np.concatenate([none > 0, *(x.visited for x in parts)]),
+            np.concatenate([none, *(x.standing_for for x in parts)]),
         )
 
 
@@ -77,19 +75,22 @@ def lessons(area: Area, gauge: Gauge, hiding: Hiding) -> Iterator[Lessons]:
     domains, owners = np.divmod(examples, len(reviews))
     later = reviews.where(hidden)
     for one in np.unique(domains):
-        pool = Pool.of(np.flatnonzero(listed & (area.domain + 1 == one)), outlook)
+        pool = Pool.of(
+            np.flatnonzero(listed & (area.domain + 1 == one)),
+            outlook,
+            area.facts,
+            usual_weights(outlook),
+        )
         who = owners[domains == one]
         history = past.take(who)
         leanings = Leanings.of(
             People.of(history), outlook, gauge, np.ones(len(history.items), bool)
         )
-        starts, *rows = _sampled(
-            pool, outlook, leanings, *_shuffled(later.take(who), random), random.random(len(who))
-        )
-        places, visited, standing_for = (column[: starts[-1]] for column in rows)
-        yield Lessons(
-            starts, signals(leanings, starts, places, outlook, area.facts), visited, standing_for
-        )
+        visits = _shuffled(later.take(who), random)
+        places, *rest = _sampled(pool, outlook, leanings, *visits, random.random(len(who)))
+        starts = np.arange(len(who) + 1) * _MEMBERS
+        rows = signals.of(leanings, starts, places.ravel(), outlook, area.facts)
+        yield Lessons(rows.reshape(*places.shape, -1), *rest)
 
 
 def _shuffled(visits: Histories, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -104,34 +105,35 @@ def _sampled(
     visit_starts: np.ndarray,
     visits: np.ndarray,
     offsets: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each person's visits, then places at even steps through the rough chance of the others."""
-    most = len(offsets) * (PASSED_OVER + _MOST_VISITS + 1)
-    starts = np.zeros(len(offsets) + 1, np.int64)
-    places, visited = np.empty(most, np.int32), np.zeros(most, np.bool_)
-    standing_for = np.zeros(most, np.float32)
-    weights, spare = np.empty_like(pool.draw), np.empty_like(pool.draw)
-    row = 0
+    shape = len(offsets), _MEMBERS
+    places, visited = np.full(shape, pool.places[0], np.int32), np.zeros(shape, np.bool_)
+    standing_for = np.full(shape, -np.inf, np.float32)
+    room = room_for(pool)
+    weights = room[0]
     for person in range(len(offsets)):
-        propose(weights, spare, pool, outlook, leanings, person)
+        propose(room, pool, outlook, leanings, person)
+        member = 0
         for place in leanings.items[leanings.starts[person] : leanings.starts[person + 1]]:
             if pool.position[place] >= 0:
                 weights[pool.position[place]] = 0
         for place in visits[visit_starts[person] : visit_starts[person + 1]]:
             if pool.position[place] >= 0:
                 weights[pool.position[place]] = 0
-                if row < starts[person] + _MOST_VISITS:
-                    places[row], visited[row] = place, True
-                    row += 1
+                if member < _MOST_VISITS:
+                    places[person, member], visited[person, member] = place, True
+                    standing_for[person, member] = 0
+                    member += 1
         step = 0.0
         for weight in weights:
-            step += weight / PASSED_OVER
+            step += weight / (_MEMBERS - member)
         ahead = offsets[person] * step
         for at in range(len(weights)):
             ahead -= weights[at]
-            if ahead < 0:
-                places[row], standing_for[row] = pool.places[at], np.log(max(step / weights[at], 1))
-                row += 1
+            if ahead < 0 and member < _MEMBERS:
+                places[person, member] = pool.places[at]
+                standing_for[person, member] = np.log(max(step / weights[at], 1))
+                member += 1
                 ahead %= step
-        starts[person + 1] = row
-    return starts, places, visited, standing_for
+    return places, visited, standing_for

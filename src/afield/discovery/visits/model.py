@@ -10,13 +10,15 @@ from afield.discovery.novelty import Facts
 from afield.discovery.visits.area import Area, Gauge, areas
 from afield.discovery.visits.lessons import Hiding, Lessons, lessons
 from afield.discovery.visits.outlook import Outlook, joined, survey
-from afield.discovery.visits.scorer import Scorer
+from afield.discovery.visits.proposal import usual_weights
+from afield.discovery.visits.scorer import imitate, learn_scorer
+from afield.features.network import Network
 from afield.runtime import progress, threads
 from afield.runtime.workers import Workers
 
 _MOST_ROUNDS = 6
 _REVIEWS_SURVEYED = 3_000_000  # over all rounds; large data needs only one
-_MOST_EXAMPLES = 60_000
+_MOST_EXAMPLES = 30_000
 # With fewer people coming back than this, random hold-outs are learned from as well.
 _ENOUGH_RETURNING = 2_000
 
@@ -25,7 +27,8 @@ _ENOUGH_RETURNING = 2_000
 class VisitModel:
     gauge: Gauge
     outlook: Outlook
-    scorer: Scorer
+    scorer: Network
+    rough: np.ndarray  # the weights of the rough chance
 
     @classmethod
     def learn(
@@ -50,7 +53,11 @@ class VisitModel:
                 advance()
             outlook = _outlook(parts, gauge, seed, pool)
             advance()
-            return cls(gauge, outlook, Scorer.learn(Lessons.joined(learned), seed))
+            usual = usual_weights(outlook)
+            examples = Lessons.joined(learned, len(usual))
+            learned.clear()
+            scorer = learn_scorer(examples, usual, seed)
+            return cls(gauge, outlook, scorer, imitate(scorer, examples, usual))
 
     def updated(
         self, data: Dataset, region: np.ndarray, facts: Facts, seed: int, pool: Workers
@@ -59,7 +66,7 @@ class VisitModel:
         gauge = Gauge.of(data)
         with progress.stage("Surveying the places"), threads.serial_blas():
             outlook = _outlook(list(areas(data, region, facts)), gauge, seed, pool)
-        return type(self)(gauge, outlook, self.scorer)
+        return type(self)(gauge, outlook, self.scorer, self.rough)
 
 
 def _rounds(data: Dataset, gauge: Gauge) -> list[float | None]:

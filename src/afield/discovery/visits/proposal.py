@@ -1,5 +1,7 @@
 """A rough chance of a visit to every place in a pool, cheap enough to work out for all of them.
 
+    appeal x sqrt(nearness) x exp(likeness) x co-visits ^ power
+
 It picks the shortlist when serving, and the places to learn from when fitting.
 """
 
@@ -7,93 +9,146 @@ from typing import NamedTuple
 
 import numpy as np
 
+from afield.discovery.novelty import Facts, sketches
+from afield.discovery.visits import signals
 from afield.discovery.visits.leanings import Leanings
 from afield.discovery.visits.nearness import SCALES_KM, closeness
 from afield.discovery.visits.outlook import Outlook
+from afield.discovery.visits.standing import DRAW, STARS
+from afield.discovery.visits.vectors import BANDS
 from afield.runtime.kernels import kernel
 
-_DIMENSIONS = 16
+# The paired signals that it has, and their weights until better ones are learned.
+USUAL = {
+    signals.RIDE: 0.5,
+    signals.BROAD: 3.0,
+    signals.BROAD + 1: 1.5,
+    signals.KINDS: 3.0,
+    signals.TOGETHER: 0.3,
+}
+_TASTES, _KINDS = BANDS[2], 8  # dimensions
 _MOST_ANCHORS = 6
 _SCALE = 1
-_FAR_AWAY = 0.1  # the nearness of a place that is near nothing of theirs
-_LIKENESS = 1.5
-_COVISITS = 0.25
+
+
+def usual_weights(outlook: Outlook) -> np.ndarray:
+    """A weight for every signal: recent popularity, and those of `USUAL`."""
+    weights = np.zeros(signals.count(outlook), np.float32)
+    weights[[signals.OWN + DRAW, *USUAL]] = 1, *USUAL.values()
+    return weights
 
 
 class Pool(NamedTuple):
-    """Places with the greatest draw first, laid out so that a scan runs along each row."""
+    """Places with the greatest appeal first, laid out so that a scan runs along each row."""
 
     places: np.ndarray
     position: np.ndarray  # of each place in the catalogue, or -1
-    draw: np.ndarray
+    appeal: np.ndarray
     points: np.ndarray  # 3 by places
-    directions: np.ndarray  # the leading dimensions of the vectors, by places
+    vectors: np.ndarray  # dimensions by places, as bytes, so that a region's fit in the cache
+    steps: np.ndarray  # what one unit of each dimension is worth
+    sketches: np.ndarray
+    power: float
 
     @classmethod
-    def of(cls, places: np.ndarray, outlook: Outlook) -> "Pool":
-        places = places[np.argsort(-outlook.draw[places], kind="stable")].astype(np.int32)
+    def of(cls, places: np.ndarray, outlook: Outlook, facts: Facts, weights: np.ndarray) -> "Pool":
+        own = outlook.signals[places]
+        # The chance of liking is yet to come, and follows the place's stars.
+        appeal = (own * weights[signals.OWN :]).sum(axis=1) + own[:, STARS] / 2
+        order = np.argsort(-appeal, kind="stable")
+        places = places[order].astype(np.int32)
         position = np.full(len(outlook.draw), -1, np.int32)
         position[places] = np.arange(len(places))
-        directions = outlook.directions[places, :_DIMENSIONS]
-        rows = (np.ascontiguousarray(part.T) for part in (outlook.points[places], directions))
-        return cls(places, position, outlook.draw[places], *rows)
+        vectors = np.hstack(
+            [outlook.directions[places, :_TASTES], outlook.kinds_to[places, :_KINDS]]
+        )
+        gains = weights[[signals.BROAD, signals.BROAD + 1, signals.KINDS]]
+        units = np.abs(vectors).max(axis=0, initial=1e-9) / 127
+        return cls(
+            places,
+            position,
+            np.exp(np.maximum(appeal[order] - appeal.max(initial=-np.inf), -30)),
+            np.ascontiguousarray(outlook.points[places].T),
+            np.ascontiguousarray(np.rint(vectors / units).T, np.int8),
+            units * gains.repeat([BANDS[1], _TASTES - BANDS[1], _KINDS]),
+            sketches(places, facts),
+            float(np.clip(weights[signals.TOGETHER], 0.05, 1.5)),
+        )
+
+
+@kernel
+def room_for(pool: Pool) -> np.ndarray:
+    """Three rows as long as the pool, of which `propose` fills the first."""
+    return np.zeros((3, len(pool.places)), np.float32)
 
 
 @kernel
 def propose(
-    weights: np.ndarray,
-    spare: np.ndarray,
-    pool: Pool,
-    outlook: Outlook,
-    leanings: Leanings,
-    person: int,
+    room: np.ndarray, pool: Pool, outlook: Outlook, leanings: Leanings, person: int
 ) -> None:
-    """Set `weights` to draw x nearness x likeness, plus co-visits. They are all above zero."""
+    """Set `room[0]` to one person's rough chances, up to a factor. They are all above zero."""
+    weights, likeness, together = room[0], room[1], room[2]
     first, stop = leanings.starts[person], leanings.starts[person + 1]
-    weights[:] = _FAR_AWAY
+    weights[:] = signals.FAR_AWAY
     if leanings.pinned:
-        weights[:] = _FAR_AWAY / 30
-        _add_nearness(weights, pool, leanings.origin[person], 1 / leanings.pinned_crowd[_SCALE])
+        weights[:] = signals.FAR_AWAY / 10
+        _add_nearness(
+            weights, pool.points, leanings.origin[person], 1 / leanings.pinned_crowd[_SCALE]
+        )
+        weights *= weights
     # A long history is stood for by places at even steps through its presence.
-    step = 0.0 if stop - first <= _MOST_ANCHORS else 1 / _MOST_ANCHORS
-    owed = 0.0
+    step, owed = 0.0 if stop - first <= _MOST_ANCHORS else 1 / _MOST_ANCHORS, 0.0
     for at in range(first, first if leanings.pinned else stop):
         owed += leanings.presence[at]
         if leanings.presence[at] > 0 and owed > step / 2:
             place, share = leanings.items[at], max(step, owed)
             _add_nearness(
-                weights, pool, outlook.points[place], share / outlook.crowds[place, _SCALE]
+                weights, pool.points, outlook.points[place], share / outlook.crowds[place, _SCALE]
             )
             owed -= share
 
-    spare[:] = 1
-    vector, directions = leanings.vector[person], pool.directions
-    for d in range(0, _DIMENSIONS, 4):
-        a, b, c, e = directions[d], directions[d + 1], directions[d + 2], directions[d + 3]
-        p, q = np.float32(_LIKENESS) * vector[d], np.float32(_LIKENESS) * vector[d + 1]
-        r, s = np.float32(_LIKENESS) * vector[d + 2], np.float32(_LIKENESS) * vector[d + 3]
-        for at in range(len(spare)):
-            spare[at] += p * a[at] + q * b[at] + r * c[at] + s * e[at]
-    total, draw = np.float32(0), pool.draw
+    # (1 + x / 8)^8 stands in for exp(x).
+    likeness[:] = 1
+    for d in range(0, _TASTES + _KINDS, 8):
+        own = leanings.vector[person, d:] if d < _TASTES else leanings.kinds[person, d - _TASTES :]
+        _add_eight(likeness, pool.vectors[d:], own, pool.steps[d:])
+    appeal = pool.appeal
     for at in range(len(weights)):
-        likeness = max(spare[at], np.float32(0.5))
-        weights[at] *= draw[at] * likeness * likeness * likeness
-        total += weights[at]
+        factor = max(likeness[at], np.float32(0.5))
+        factor *= factor
+        factor *= factor
+        weights[at] = np.sqrt(weights[at]) * appeal[at] * factor * factor
 
-    table = outlook.covisits
-    for at in range(first, first if leanings.pinned else stop):
-        if leanings.pull[at] > 0 and not leanings.chainwide[at]:
-            place, share = leanings.items[at], np.float32(_COVISITS * leanings.pull[at] * total)
-            for slot in range(table.places.shape[1]):
-                position = pool.position[table.places[place, slot]]
-                if position >= 0:
-                    weights[position] += share * table.weights[place, slot]
+    others, shares, position = outlook.covisits.places, outlook.covisits.weights, pool.position
+    for adding in True, False:
+        for at in range(first, stop):
+            place, pull = leanings.items[at], leanings.pull[at]
+            for slot in range(0 if leanings.chainwide[at] else others.shape[1]):
+                there = position[others[place, slot]]
+                if there >= 0 and adding:
+                    together[there] += pull * shares[place, slot]
+                elif there >= 0 and together[there] > 0:
+                    lift = signals.lift(together[there], outlook.draw[others[place, slot]])
+                    weights[there] *= lift ** np.float32(pool.power)
+                    together[there] = 0
 
 
 @kernel
-def _add_nearness(weights: np.ndarray, pool: Pool, point: np.ndarray, share: float) -> None:
-    xs, ys, zs = pool.points[0], pool.points[1], pool.points[2]
+def _add_nearness(weights: np.ndarray, points: np.ndarray, point: np.ndarray, share: float) -> None:
+    xs, ys, zs = points[0], points[1], points[2]
     x, y, z, weight = point[0], point[1], point[2], np.float32(share)
     for at in range(len(weights)):
         dx, dy, dz = xs[at] - x, ys[at] - y, zs[at] - z
         weights[at] += weight * closeness(dx * dx + dy * dy + dz * dz, SCALES_KM[_SCALE])
+
+
+@kernel
+def _add_eight(sums: np.ndarray, rows: np.ndarray, own: np.ndarray, steps: np.ndarray) -> None:
+    """Add an eighth of eight rows' weighted sum, in one pass."""
+    eighth = np.float32(0.125)
+    a, b, c, d = own[0] * steps[0], own[1] * steps[1], own[2] * steps[2], own[3] * steps[3]
+    e, f, g, h = own[4] * steps[4], own[5] * steps[5], own[6] * steps[6], own[7] * steps[7]
+    for at in range(len(sums)):
+        left = a * rows[0, at] + b * rows[1, at] + c * rows[2, at] + d * rows[3, at]
+        right = e * rows[4, at] + f * rows[5, at] + g * rows[6, at] + h * rows[7, at]
+        sums[at] += eighth * (left + right)

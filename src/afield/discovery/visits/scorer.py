@@ -1,74 +1,51 @@
-"""A linear blend of the signals plus one hidden layer, fitted by a softmax over each example."""
-
-from dataclasses import dataclass
-from typing import Self
+"""From signals to the log odds of a visit: a rule of thumb, corrected by a small network."""
 
 import numpy as np
 
-from afield.data import runs
+from afield.discovery.visits import signals
 from afield.discovery.visits.lessons import Lessons
-from afield.runtime.threads import spans
+from afield.discovery.visits.proposal import USUAL
+from afield.features.network import Network
 
-H = dict(hidden=32, epochs=6, batch=64, rate=0.01, decay=0.02, power=0.5)
+_PASSES = 8
+_BATCH = 48
+_STEPS = 100, 3000  # the fewest and the most
+_EXAMPLES_IMITATED = 4000
 
 
-@dataclass(frozen=True, eq=False)
-class Scorer:
-    first: np.ndarray
-    bias: np.ndarray
-    second: np.ndarray
-    linear: np.ndarray
+def learn_scorer(lessons: Lessons, usual: np.ndarray, seed: int) -> Network:
+    """By a softmax over each example's places. With few examples it stays near `usual`."""
+    rule_of_thumb = np.append(usual, np.float32(0))[:, None]
+    if not len(lessons.visited):
+        nothing = np.zeros_like(rule_of_thumb)
+        return Network(rule_of_thumb, nothing, nothing[:1])
+    offsets = lessons.standing_for + lessons.signals @ usual
+    visits = lessons.visited.sum(axis=1, keepdims=True, dtype=np.float32)
+    # Someone who makes many visits has more to teach, but not in proportion.
+    weights = visits ** np.float32(-0.25)
 
-    def __call__(self, rows: np.ndarray) -> np.ndarray:
-        return rows @ self.linear + np.maximum(rows @ self.first + self.bias, 0) @ self.second
+    def slope(given: np.ndarray, cases: np.ndarray) -> np.ndarray:
+        scores = given[..., 0] + offsets[cases]
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        expected = odds * (visits[cases] / odds.sum(axis=1, keepdims=True))
+        return (expected - lessons.visited[cases]) * weights[cases]
 
-    @classmethod
-    def learn(cls, lessons: Lessons, seed: int) -> Self:
-        random = np.random.default_rng(seed)
-        mean, spread = (
-            lessons.signals.mean(0, dtype=np.float64).astype(np.float32),
-            lessons.signals[::7].std(0) + np.float32(1e-2),
-        )
-        x = (lessons.signals - mean) / spread
-        f, h = x.shape[1], H["hidden"]
-        params = [
-            (random.standard_normal((f, h)) / np.sqrt(f)).astype(np.float32),
-            np.zeros(h, np.float32),
-            np.zeros(h, np.float32),
-            np.zeros(f, np.float32),
-        ]
-        m = [np.zeros_like(p) for p in params]
-        v = [np.zeros_like(p) for p in params]
-        n = len(lessons.starts) - 1
-        batches = spans(n, H["batch"])
-        steps = H["epochs"] * len(batches)
-        t = 0
-        for _ in range(H["epochs"]):
-            order = random.permutation(n)
-            for a, b in batches:
-                starts, rows = runs.gather(lessons.starts, order[a:b])
-                xb = x.take(rows, axis=0)
-                y = lessons.visited[rows].astype(np.float32)
-                sizes = np.diff(starts)
-                hid = np.maximum(xb @ params[0] + params[1], 0)
-                s = xb @ params[3] + hid @ params[2] + lessons.standing_for[rows]
-                e = np.exp(s - np.maximum.reduceat(s, starts[:-1]).repeat(sizes))
-                k = np.add.reduceat(y, starts[:-1])
-                g = (
-                    (e * (k / np.add.reduceat(e, starts[:-1])).repeat(sizes) - y)
-                    * (k ** -H["power"]).repeat(sizes)
-                    / (b - a)
-                )
-                gh = (hid > 0) * g[:, None]
-                grads = [(xb.T @ gh) * params[2], gh.sum(0) * params[2], g @ hid, g @ xb]
-                t += 1
-                rate = H["rate"] * min(1, 2 * (1 - t / (steps + 1)))
-                for i, (p, gr) in enumerate(zip(params, grads)):
-                    m[i] += 0.1 * (gr - m[i])
-                    v[i] += 0.01 * (gr * gr - v[i])
-                    p -= rate * (
-                        m[i] / (1 - 0.9**t) / (np.sqrt(v[i] / (1 - 0.99**t)) + 1e-8)
-                        + (H["decay"] * p if i in (0, 2) else 0)
-                    )
-        first = params[0] / spread[:, None]
-        return cls(first, params[1] - mean @ first, params[2], params[3] / spread)
+    steps = int(np.clip(_PASSES * len(visits) // _BATCH, *_STEPS))
+    settings = {"steps": steps, "batch": _BATCH, "seed": seed}
+    network = Network.learn(lessons.signals, slope, 1, penalty=30, linear_penalty=5, **settings)
+    return network.plus(rule_of_thumb)
+
+
+def imitate(scorer: Network, lessons: Lessons, usual: np.ndarray) -> np.ndarray:
+    """Weights for the rough chance: the least-squares fit of its few signals to the scorer."""
+    rows = lessons.signals[:: 1 + len(lessons.signals) // _EXAMPLES_IMITATED]
+    columns = [*USUAL, *range(signals.OWN, len(usual))]
+    gaps = scorer(rows.reshape(-1, len(usual))).reshape(rows.shape[:2]) - rows @ usual
+    # Only differences within an example matter.
+    design = rows[..., columns].astype(np.float64)
+    design = (design - design.mean(axis=1, keepdims=True)).reshape(-1, len(columns))
+    weights = usual.copy()
+    weights[columns] += np.linalg.solve(
+        design.T @ design + np.eye(len(columns)), gaps.ravel() @ design
+    )
+    return weights

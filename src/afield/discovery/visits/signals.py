@@ -5,89 +5,120 @@ import numpy as np
 from afield.discovery.novelty import Facts
 from afield.discovery.visits.leanings import TRAITS, Leanings, squared_km
 from afield.discovery.visits.nearness import NOWHERE, SCALES_KM, closeness
-from afield.discovery.visits.outlook import PRICE, Outlook
+from afield.discovery.visits.outlook import Outlook
+from afield.discovery.visits.standing import HABITS
 from afield.discovery.visits.vectors import BANDS
 from afield.runtime.kernels import kernel
+from afield.runtime.lanes import LANES, dot, load, vector_of
 
-_NEARNESS = len(SCALES_KM) + 2
-_LIKENESS = len(BANDS) - 1 + 1
-_PAIRED = _NEARNESS + _LIKENESS + 5 + PRICE + 1
+# The columns. Nearness at each scale, and two distances:
+WALK, RIDE, DRIVE, NEAREST, FROM_HOME = range(5)
+# Likeness in each band of the vectors, to the recent crowd, and by kind-to-kind transitions:
+BROAD, LATELY, KINDS = 5, 8, 9
+# Co-visits, and what the place shares with the history:
+TOGETHER, BEST_KIND, MEAN_KIND, CHAIN, KIND_COUNT = range(10, 15)
+# Then how far the place is from each habit, the person's own signals, and the place's own.
+GAPS, PERSON, OWN = 15, 15 + HABITS, 15 + HABITS + TRAITS
+
+FAR_AWAY = 0.03  # the nearness of a place that is near nothing of theirs
+_FIRST_BAND = (1.0,) * BANDS[1]
 
 
-def signals(
+def count(outlook: Outlook) -> int:
+    return OWN + outlook.signals.shape[1]
+
+
+def of(
     leanings: Leanings, starts: np.ndarray, places: np.ndarray, outlook: Outlook, facts: Facts
 ) -> np.ndarray:
     """A row for person p and each of `places[starts[p]:starts[p + 1]]`."""
-    rows = np.empty((len(places), _PAIRED + TRAITS + outlook.signals.shape[1]), np.float32)
-    _nearness(rows, leanings, starts, places, outlook)
+    rows = np.empty((len(places), count(outlook)), np.float32)
     _likeness(rows, leanings, starts, places, outlook)
+    _nearness(rows, leanings, starts, places, outlook)
     _kinship(rows, leanings, starts, places, outlook, facts)
     return rows
+
+
+@kernel
+def lift(together: float, draw: float) -> float:
+    """How much more of their places' co-visits a place has than of everyone's visits."""
+    return np.float32(1) + together / (draw + np.float32(1e-4))
 
 
 @kernel
 def _nearness(
     rows: np.ndarray, leanings: Leanings, starts: np.ndarray, places: np.ndarray, outlook: Outlook
 ) -> None:
-    """How much likelier the place is for being near theirs, at each scale; and two distances."""
-    points, scales = outlook.points, len(SCALES_KM)
-    anchors = np.empty((3 + scales, len(leanings.items) + 1), np.float32)
+    points, crowds, origin = outlook.points, outlook.crowds, leanings.origin
+    anchors = np.empty((6, len(leanings.items) + 1), np.float32)  # a point, and a weight by scale
     for person in range(len(starts) - 1):
         count = 0
         for at in range(leanings.starts[person], leanings.starts[person + 1]):
             if leanings.presence[at] > 0 and not leanings.pinned:
                 for k in range(3):
                     anchors[k, count] = points[leanings.items[at], k]
-                    anchors[3 + k, count] = (
-                        leanings.presence[at] / outlook.crowds[leanings.items[at], k]
-                    )
+                    anchors[3 + k, count] = leanings.presence[at] / crowds[leanings.items[at], k]
                 count += 1
         if leanings.pinned:
             for k in range(3):
-                anchors[k, 0] = leanings.origin[person, k]
-                anchors[3 + k, 0] = 1 / leanings.pinned_crowd[k]
+                anchors[k, 0], anchors[3 + k, 0] = origin[person, k], 1 / leanings.pinned_crowd[k]
             count = 1
         for row in range(starts[person], starts[person + 1]):
             x, y, z = points[places[row], 0], points[places[row], 1], points[places[row], 2]
+            # Where either has no location, the place is neither near nor far.
             walk = ride = drive = np.float32(1)
             least = usual = np.float32(100)
             if count and x != NOWHERE:
                 walk = ride = drive = np.float32(0)
-                least = usual = squared_km(points, places[row], leanings.origin, person)
+                least = usual = squared_km(points, places[row], origin, person)
                 for at in range(count):
                     dx, dy, dz = anchors[0, at] - x, anchors[1, at] - y, anchors[2, at] - z
                     squared = dx * dx + dy * dy + dz * dz
                     walk += anchors[3, at] * closeness(squared, SCALES_KM[0])
                     ride += anchors[4, at] * closeness(squared, SCALES_KM[1])
                     drive += anchors[5, at] * closeness(squared, SCALES_KM[2])
-                for at in range(count):
-                    dx, dy, dz = anchors[0, at] - x, anchors[1, at] - y, anchors[2, at] - z
-                    least = min(least, dx * dx + dy * dy + dz * dz)
-            rows[row, 0] = np.log(walk + np.float32(0.1))
-            rows[row, 1] = np.log(ride + np.float32(0.03))
-            rows[row, 2] = np.log(drive + np.float32(0.01))
-            rows[row, 3] = np.log(least + np.float32(0.05))
-            rows[row, 4] = np.log(usual + np.float32(1))
+                    least = min(least, squared)
+            rows[row, WALK] = np.log(walk + np.float32(3 * FAR_AWAY))
+            rows[row, RIDE] = np.log(ride + np.float32(FAR_AWAY))
+            rows[row, DRIVE] = np.log(drive + np.float32(FAR_AWAY / 3))
+            rows[row, NEAREST] = np.log(least + np.float32(0.05))
+            rows[row, FROM_HOME] = np.log(usual + np.float32(1))
 
 
 @kernel
 def _likeness(
     rows: np.ndarray, leanings: Leanings, starts: np.ndarray, places: np.ndarray, outlook: Outlook
 ) -> None:
-    """Whether people like them go there: in each band of the vectors, and lately."""
-    vector, directions, lately = leanings.vector, outlook.directions, outlook.lately
+    """Each vector is three rows of lanes, of which the first holds two bands."""
+    vector, traits, own = leanings.vector.reshape(-1, LANES), leanings.traits, outlook.signals
+    directions, lately = outlook.directions.reshape(-1, LANES), outlook.lately.reshape(-1, LANES)
     for person in range(len(starts) - 1):
+        a, b, c = (
+            load(vector, 3 * person),
+            load(vector, 3 * person + 1),
+            load(vector, 3 * person + 2),
+        )
+        broadest, kinds = a * vector_of(_FIRST_BAND), load(leanings.kinds, person)
         for row in range(starts[person], starts[person + 1]):
             place = places[row]
-            for band in range(len(BANDS) - 1):
-                total = np.float32(0)
-                for d in range(BANDS[band], BANDS[band + 1]):
-                    total += vector[person, d] * directions[place, d]
-                rows[row, _NEARNESS + band] = total
-            total = np.float32(0)
-            for d in range(BANDS[-1]):
-                total += vector[person, d] * lately[place, d]
-            rows[row, _NEARNESS + len(BANDS) - 1] = total
+            at = 3 * place
+            rows[row, BROAD] = dot(broadest, load(directions, at))
+            rows[row, BROAD + 1] = dot(a - broadest, load(directions, at))
+            rows[row, BROAD + 2] = dot(b, load(directions, at + 1)) + dot(
+                c, load(directions, at + 2)
+            )
+            rows[row, LATELY] = (
+                dot(a, load(lately, at))
+                + dot(b, load(lately, at + 1))
+                + dot(c, load(lately, at + 2))
+            )
+            rows[row, KINDS] = dot(kinds, load(outlook.kinds_to, place))
+            for k in range(HABITS):
+                rows[row, GAPS + k] = abs(own[place, k] - traits[person, k])
+            for k in range(TRAITS):
+                rows[row, PERSON + k] = traits[person, k]
+            for k in range(own.shape[1]):
+                rows[row, OWN + k] = own[place, k]
 
 
 @kernel
@@ -99,19 +130,17 @@ def _kinship(
     outlook: Outlook,
     facts: Facts,
 ) -> None:
-    """Co-visits, shared kinds and chains, and the person's and the place's own signals."""
-    table, own, traits = outlook.covisits, outlook.signals, leanings.traits
-    together = np.zeros(len(own), np.float32)
+    others, shares = outlook.covisits.places, outlook.covisits.weights
+    together = np.zeros(len(others), np.float32)
     fondness = np.zeros(facts.trait_count, np.float32)
-    column = _NEARNESS + _LIKENESS
     for person in range(len(starts) - 1):
         first, stop = leanings.starts[person], leanings.starts[person + 1]
         for at in range(first, stop):
             place, pull = leanings.items[at], leanings.pull[at]
             for k in range(facts.starts[place], facts.starts[place + 1]):
                 fondness[facts.traits[k]] += pull
-            for slot in range(0 if leanings.chainwide[at] else table.places.shape[1]):
-                together[table.places[place, slot]] += pull * table.weights[place, slot]
+            for slot in range(0 if leanings.chainwide[at] else others.shape[1]):
+                together[others[place, slot]] += pull * shares[place, slot]
         for row in range(starts[person], starts[person + 1]):
             place = places[row]
             most = total = chain = kinds = np.float32(0)
@@ -121,22 +150,14 @@ def _kinship(
                     most, total, kinds = max(most, fond), total + fond, kinds + np.float32(1)
                 else:
                     chain = fond
-            rows[row, column] = np.log(
-                np.float32(1) + together[place] / (outlook.draw[place] + np.float32(1e-4))
-            )
-            rows[row, column + 1] = np.sqrt(most)
-            rows[row, column + 2] = total / max(kinds, np.float32(1))
-            rows[row, column + 3] = np.sqrt(chain)
-            rows[row, column + 4] = kinds
-            for habit in range(PRICE + 1):
-                rows[row, column + 5 + habit] = abs(own[place, habit] - traits[person, habit])
-            for k in range(TRAITS):
-                rows[row, _PAIRED + k] = traits[person, k]
-            for k in range(own.shape[1]):
-                rows[row, _PAIRED + TRAITS + k] = own[place, k]
+            rows[row, TOGETHER] = np.log(lift(together[place], outlook.draw[place]))
+            rows[row, BEST_KIND] = np.sqrt(most)
+            rows[row, MEAN_KIND] = total / max(kinds, np.float32(1))
+            rows[row, CHAIN] = np.sqrt(chain)
+            rows[row, KIND_COUNT] = kinds
         for at in range(first, stop):
             place = leanings.items[at]
             for k in range(facts.starts[place], facts.starts[place + 1]):
                 fondness[facts.traits[k]] = 0
-            for slot in range(table.places.shape[1]):
-                together[table.places[place, slot]] = 0
+            for slot in range(others.shape[1]):
+                together[others[place, slot]] = 0

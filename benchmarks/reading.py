@@ -28,7 +28,7 @@ data = read(folder)
 started, used = time.perf_counter(), time.process_time()
 sum(len(positions) for positions, _ in data.texts())
 """
-_READER = "from afield import read"
+_READER = "from afield import read; import scipy.sparse.csgraph, scipy.spatial"
 _BARE = "Polars scan of four columns"
 WORK = {
     _BARE: ("", _SCAN),

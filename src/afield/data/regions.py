@@ -51,13 +51,13 @@ def centres(where: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 def find_regions(where: np.ndarray) -> np.ndarray:
     """Each place's region, the largest first, or -1 where it has no coordinates."""
+    cell = cells(where, CELL_KM)
+    if cell.max(initial=-1) < 0:
+        return cell
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
     from scipy.spatial import KDTree
 
-    cell = cells(where, CELL_KM)
-    if cell.max(initial=-1) < 0:
-        return cell
     middles = centres(where, cell)
     near = KDTree(middles).query_pairs(GAP_KM, output_type="ndarray")
     links = coo_array((np.ones(len(near)), near.T), shape=(len(middles), len(middles)))

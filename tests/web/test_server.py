@@ -30,8 +30,11 @@ def command(path, scratch, *words, **environment):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
-            found = (re.search(r"http://127\.0\.0\.1:\d+", line) for line in process.stderr)
-            yield process, next(filter(None, found))[0]
+            said = ""
+            while not (address := re.search(r"http://127\.0\.0\.1:\d+", said)):
+                assert (line := process.stderr.readline()), said
+                said += line
+            yield process, address[0]
             os.killpg(process.pid, signal.SIGINT)  # as Ctrl-C does
             assert process.wait(60) in (0, 130)
             assert "Traceback" not in process.stderr.read()

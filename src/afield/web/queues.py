@@ -44,6 +44,8 @@ class Queue:
         self._waiting += 1
         try:
             return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
+        except asyncio.CancelledError:  # Only the server's stopping cancels a request.
+            raise HTTPException(503, "The server is stopping.") from None
         finally:
             self._waiting -= 1
 

@@ -64,7 +64,7 @@ function fit(always) {
   if (!points.length || !size[0]) return;
   const target = View.fitting(points, point ? 1.1 * km : 0, ...size);
   const zoom = view && view.kmPerPixel / target.kmPerPixel;
-  const fine = zoom > 0.9 && zoom < 2.5 && points.every((x) => view.holds(view.pixel(x), 16));
+  const fine = zoom > 0.9 && zoom < 1.6 && points.every((x) => view.holds(view.pixel(x), 16));
   glideTo(fine && !always ? view : target);
 }
 

@@ -35,7 +35,8 @@ export function ratingControl(name, give, current = null) {
         tabIndex: value === start ? 0 : -1,
         "aria-label": `${value} of ${values.at(-1)}`,
         "aria-pressed": value === current,
-        onclick: () => give(value),
+        // The second half of a double click on "Been there" lands here, and is no rating.
+        onclick: ({ detail }) => detail < 2 && give(value),
       },
       stars ? "★" : String(value),
     ),

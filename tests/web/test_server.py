@@ -32,7 +32,8 @@ def command(path, scratch, *words, **environment):
         try:
             said = ""
             while not (address := re.search(r"http://127\.0\.0\.1:\d+", said)):
-                assert (line := process.stderr.readline()), said
+                line = process.stderr.readline()
+                assert line, said
                 said += line
             yield process, address[0]
             os.killpg(process.pid, signal.SIGINT)  # as Ctrl-C does

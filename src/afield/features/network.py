@@ -35,17 +35,20 @@ class Network:
         rate: float = 0.01,
         penalty: float = 10.0,
         linear_penalty: float = 1.0,
+        least_spread: float = 0.0,
         seed: int = 0,
     ) -> "Network":
         """Minimise the cases' total loss plus penalty / 2 x the squared weights, by Adam.
 
         `inputs` is cases by features, or cases by members by features where a loss compares the
         members of a list. Features are standardised here, and the penalties apply on that scale.
+        A feature that varies by less than `least_spread` is magnified only as if it varied so much.
         The step shrinks in a straight line from `rate` to nothing. Outputs start at zero.
         """
         rng = np.random.default_rng(seed)
         width = inputs.shape[-1] + 1
-        standard = standardiser(inputs.reshape(-1, width - 1))
+        mean, scale = standardiser(inputs.reshape(-1, width - 1))
+        standard = mean, scale / np.maximum(scale * least_spread, 1)
         shapes = (width, outputs), (width, hidden), (hidden, outputs)
         ends = np.cumsum([rows * columns for rows, columns in shapes])
         flat = np.zeros((5, ends[-1]), np.float32)

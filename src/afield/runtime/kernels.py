@@ -26,6 +26,13 @@ def kernel(function: F) -> F:
     return cast(F, compiled)
 
 
+def inlined(function: F) -> F:
+    """A kernel that is copied into its callers, which spares counting references to its arrays."""
+    compiled: Any = kernel(function)
+    compiled.targetoptions["forceinline"] = True
+    return cast(F, compiled)
+
+
 class _CompileNotice(event.Listener):
     def on_start(self, happened: event.Event) -> None:
         progress.compiling(+1)

@@ -95,6 +95,13 @@ vector_of = intrinsic(_vector_of)
 
 
 @_operation(_vector, _vector, _vector)
+def joined(builder: Any, left: Any, right: Any) -> Any:
+    """The first half of one, and then the first half of the other."""
+    half = range(LANES // 2)
+    return _shuffled(builder, left, [*half, *(LANES + lane for lane in half)], right)
+
+
+@_operation(_vector, _vector, _vector)
 def maximum(builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", left, right), left, right)
 

@@ -7,7 +7,7 @@ Its firmness is sum(likeness) over the same denominator. Each echo has a lane of
 
 import numpy as np
 
-from afield.runtime.kernels import kernel
+from afield.runtime.kernels import inlined
 from afield.runtime.lanes import LANES, Vector, filled, load, vector_of
 
 # The person's reviews of the same chain, of the same kind, on the same day, in the same weeks,
@@ -16,7 +16,7 @@ OWN_ECHOES, ECHOES = 5, 8
 SHRINKAGE = np.ones((1, LANES), np.float32)
 SHRINKAGE[0, :ECHOES] = 2, 6, 4, 6, 6, 4, 4, 4
 
-_OWN_WEEKS, _NEARBY_KM = 30, 1
+_OWN_WEEKS, _NEARBY_KM = np.float32(30), np.float32(1)
 # The squares of the days at which the likeness of a place's review falls to one half.
 _REACHES = np.zeros((1, LANES), np.float32)
 _REACHES[0, OWN_ECHOES:ECHOES] = np.square((0.1, 4, 60))
@@ -25,7 +25,7 @@ _TINY = np.float32(1e-9)
 _EACH_SIDE = 8
 
 
-@kernel
+@inlined
 def likeness(
     item: int,
     other: int,
@@ -42,12 +42,12 @@ def likeness(
             same_kind |= kinds[mine] == kinds[theirs]
     for axis in range(3):
         squared += (points[item, axis] - points[other, axis]) ** 2
-    nearby = 0 if np.isnan(squared) else _fading(squared, _NEARBY_KM)
+    nearby = np.float32(0) if np.isnan(squared) else _fading(squared, _NEARBY_KM)
     weeks = _fading(age * age, _OWN_WEEKS)
     return vector_of((chains[item] == chains[other], same_kind, age == 0, weeks, nearby))
 
 
-@kernel
+@inlined
 def heard_at_place(diary: np.ndarray, first: int, stop: int, day: float) -> tuple[Vector, Vector]:
     """The sums of likeness x missed, and of likeness, over rows of one place's diary."""
     low, high = first, stop
@@ -65,7 +65,7 @@ def heard_at_place(diary: np.ndarray, first: int, stop: int, day: float) -> tupl
     return sums, weights
 
 
-@kernel
+@inlined
 def _fading(squared: float, half: float) -> float:
     """One at no distance, and one half at `half`."""
     return half * half / (half * half + squared)

@@ -92,13 +92,16 @@ def learn_effects(
     numbers[:, NOISE], numbers[:, DOUBT] = _FIRST_NOISE, 0.1
     reviews = Reviews(numbers, opening[history.items], np.empty((len(data), 2), np.float32))
 
+    person_free, place_free = _free(person_guess, QUALITY), _free(place_guess, GENEROSITY)
     # Only the product of two factors counts, so the people's own variance stays as it is.
-    free = np.ones(person_guess.shape, bool)
-    free[0, FACTORS] = False
+    person_free[0, FACTORS] = False
+    sides = (people, person_guess, person_free), (places, place_guess, place_free)
+    if "factors" in without:
+        person_free[:, FACTORS] = place_free[:, FACTORS] = False
     for _ in range(sweeps):
-        for side, guess, learning in (people, person_guess, free), (places, place_guess, True):
+        for side, guess, free in sides:
             side.listen(reviews, reply=False)
-            side.pool(guess, np.logical_and(learning, start is None))
+            side.pool(guess, free & (start is None))
             side.listen(reviews, reply=True)
         noise, numbers[:, NOISE] = _noise(reviews.errors[:, EXCESS], history)
     return Effects(places, people, noise, edges, standard, reviews.errors[:, MISSED])
@@ -114,6 +117,16 @@ def _guess(families: list[str], bias: int, without: Collection[str]) -> np.ndarr
     guess = np.outer([1, *shares], own).astype(np.float32)
     guess[1:][np.isin(families, ("chain", "categories")), bias] = 0.04
     return guess
+
+
+def _free(guess: np.ndarray, weight: int) -> np.ndarray:
+    """Which variances are learned: in the lane of a weight, only its own and the first family's.
+
+    Where the bias that it multiplies is near zero, nothing would keep the others from growing.
+    """
+    free = np.ones(guess.shape, bool)
+    free[2:, weight] = False
+    return free
 
 
 def _noise(excess: np.ndarray, history: Histories) -> tuple[np.ndarray, np.ndarray]:

@@ -5,22 +5,23 @@ import numpy as np
 from afield.ratings.contract import Queries
 from afield.ratings.taste.echoes import ECHOES, SHRINKAGE, heard_at_place, likeness
 from afield.ratings.taste.layout import GENEROSITY, QUALITY, band_of, facing, observed, ticks_of
-from afield.ratings.taste.tables import GRADES, Tables
+from afield.ratings.taste.tables import Tables
 from afield.runtime import lanes
-from afield.runtime.kernels import kernel
-from afield.runtime.lanes import LANES, Square, Vector, dot, filled, load, store
+from afield.runtime.kernels import inlined, kernel
+from afield.runtime.lanes import LANES, Square, Vector, dot, filled, load, store, vector_of
 
-# Where each run of columns starts. Before the echoes is the effects' prediction.
-ECHO = 1
-SUMMED = _FIRMNESS = ECHO + ECHOES
-PLACE_DRIFT = _FIRMNESS + ECHOES  # and then the rest that is known of this visit
-_PERSON = PLACE_DRIFT + 10
-_HABITS = 8 + GRADES
-_PLACE = _PERSON + _HABITS
+# Evidence is four vectors: echoes and their firmness, the visit, the person, and the place.
+_VECTORS = 4
+PREDICTION, PLACE_DRIFT = LANES, LANES + 1
+SUMMED = np.array([*range(ECHOES), PREDICTION])
+
+# A gap in days is squashed between -1 and 1, and reaches one half at these lengths.
+_HALF_GAPS = np.ones((1, LANES), np.float32)
+_HALF_GAPS[0, :6] = 60, 180, 180, 60, 60, 10
 
 # Echoes come from this many of a person's latest reviews, so that a query's cost is bounded.
 _MOST_HEARD = 1000
-_UNDATED_AGE = 180  # days
+_UNDATED_AGE = np.float32(180)  # days
 
 
 def evidence(tables: Tables, asked: Queries) -> np.ndarray:
@@ -29,10 +30,10 @@ def evidence(tables: Tables, asked: Queries) -> np.ndarray:
 
 
 def shares(tables: Tables, asked: Queries) -> tuple[np.ndarray, np.ndarray]:
-    """The evidence for one query, and each review's share in the columns that are summed."""
+    """The evidence for one query, and each review's share in its `SUMMED` columns."""
     split = np.zeros((len(asked.histories.items), LANES), np.float32)
     found = _gather(tables, asked, split)
-    return found[0], np.roll(split, ECHO, axis=1)[:, :SUMMED]
+    return found[0], split[:, : len(SUMMED)]
 
 
 def _gather(tables: Tables, asked: Queries, split: np.ndarray) -> np.ndarray:
@@ -44,11 +45,11 @@ def _gather(tables: Tables, asked: Queries, split: np.ndarray) -> np.ndarray:
             heard[own] = own.start + np.argsort(-past.days[own], kind="stable")
     days = np.where(np.isnan(asked.days), tables.today, asked.days)
     past_ticks, ticks = ticks_of(tables.edges, past.days), ticks_of(tables.edges, days)
-    found = np.empty((len(days), _PLACE + tables.records.shape[1]), np.float32)
+    found = np.empty((len(days) * _VECTORS, LANES), np.float32)
     history = past.starts, past.items, past.ratings, past.days, past_ticks, heard
     queries = asked.starts, asked.items.astype(np.int32, copy=False), days, ticks
     _describe(tables, band_of(past.lengths), history, queries, found, split)
-    return found
+    return found.reshape(-1, _VECTORS * LANES)
 
 
 @kernel
@@ -63,31 +64,31 @@ def _describe(
     """`split`, unless empty, gets each review's share of each echo, and last of the effects."""
     starts, items, ratings, days, ticks, heard = history
     asked_starts, asked_items, asked_days, asked_ticks = queries
-    vectors, records, diary, today = tables.vectors, tables.records, tables.diary, tables.today[0]
-    chains, kind_starts, kinds, points = (
-        tables.chains,
-        tables.kind_starts,
-        tables.kinds,
-        tables.points,
-    )
-    missed, habits = np.empty(len(items), np.float32), np.empty(_HABITS, np.float32)
+    vectors, diary, today = tables.vectors, tables.diary, tables.today[0]
+    chains, points, records = tables.chains, tables.points, tables.records
+    kind_starts, kinds, diary_starts = tables.kind_starts, tables.kinds, tables.diary_starts
+    missed, habits = np.empty(len(items), np.float32), np.empty((1, LANES), np.float32)
+    unknown, nothing = len(vectors) - 1, np.float32(0)
     for person in range(len(bands)):
         if asked_starts[person] == asked_starts[person + 1]:
             continue
         first, stop, band = starts[person], starts[person + 1], bands[person]
         prior, mean, covariance = _fold_in(tables, band, first, stop, items, ratings, ticks, missed)
-        _habits(tables, first, stop, items, ratings, missed, mean, habits)
+        _habits(tables, first, stop, items, ratings, missed, mean, habits[0])
         for query in range(asked_starts[person], asked_starts[person + 1]):
-            item = asked_items[query] if asked_items[query] >= 0 else len(vectors) - 1
+            item = asked_items[query] if 0 <= asked_items[query] < unknown else unknown
             day, tick = asked_days[query], asked_ticks[query]
             x, place_drift = facing(load(vectors, item), tick)
             link = lanes.times(x, covariance)
-            opened, closed = tables.diary_starts[item], tables.diary_starts[item + 1]
+
+            opened, closed = diary_starts[item], diary_starts[item + 1]
             sums, weights = heard_at_place(diary, opened, closed, day)
-            oldest, newest, closest = -np.inf, np.inf, np.inf
+            oldest = newest = closest = nothing
             for turn in range(first, min(stop, first + _MOST_HEARD)):
                 at = heard[turn]
-                age = np.float32(_UNDATED_AGE) if np.isnan(day - days[at]) else day - days[at]
+                age = _UNDATED_AGE if np.isnan(day - days[at]) else day - days[at]
+                if turn == first:
+                    oldest, newest, closest = age, age, abs(age)
                 oldest, newest, closest = max(oldest, age), min(newest, age), min(closest, abs(age))
                 alike = likeness(item, items[at], age, chains, kind_starts, kinds, points)
                 sums += alike * missed[at]
@@ -99,35 +100,22 @@ def _describe(
                 store(split, at, load(split, at) * shrunk)
                 seen = facing(load(vectors, items[at]), ticks[at])[0]
                 surprise = missed[at] + dot(mean - prior, seen)
-                split[at, -1] = dot(link, seen) / tables.noise[band] * surprise
+                split[at, ECHOES] = dot(link, seen) / tables.noise[band] * surprise
 
-            found[query, 0] = dot(mean, x) + place_drift
-            for echo in range(ECHOES):
-                found[query, ECHO + echo] = (sums * shrunk)[echo]
-                found[query, _FIRMNESS + echo] = (weights * shrunk)[echo]
-            visit = lanes.vector_of(
-                (
-                    place_drift,
-                    facing(mean, tick)[1],
-                    dot(link, x),
-                    tick,
-                    _squashed(max(day - today, 0), 60),
-                    _squashed(day - diary[opened, 0], 180) if opened < closed else 0.0,
-                    _squashed(day - diary[closed - 1, 0], 180) if opened < closed else 0.0,
-                    _squashed(oldest, 60),
-                    _squashed(newest, 60),
-                    _squashed(closest, 10),
-                )
-            )
-            for at in range(_PERSON - PLACE_DRIFT):
-                found[query, PLACE_DRIFT + at] = visit[at]
-            for at in range(_HABITS):
-                found[query, _PERSON + at] = habits[at]
-            for at in range(records.shape[1]):
-                found[query, _PLACE + at] = records[item, at]
+            ahead = day - today if day > today else nothing
+            since_first = day - diary[opened, 0] if opened < closed else nothing
+            since_last = day - diary[closed - 1, 0] if opened < closed else nothing
+            gaps = vector_of((ahead, since_first, since_last, oldest, newest, closest))
+            gaps /= lanes.maximum(gaps, 0 - gaps) + load(_HALF_GAPS, 0)
+            prediction, own_drift = dot(mean, x) + place_drift, facing(mean, tick)[1]
+            visit = vector_of((prediction, place_drift, own_drift, dot(link, x), tick))
+            store(found, query * _VECTORS, lanes.joined(sums * shrunk, weights * shrunk))
+            store(found, query * _VECTORS + 1, lanes.joined(visit, gaps))
+            store(found, query * _VECTORS + 2, load(habits, 0))
+            store(found, query * _VECTORS + 3, load(records, item))
 
 
-@kernel
+@inlined
 def _fold_in(
     tables: Tables,
     band: int,
@@ -153,7 +141,7 @@ def _fold_in(
     return prior, mean, covariance
 
 
-@kernel
+@inlined
 def _habits(
     tables: Tables,
     first: int,
@@ -166,7 +154,7 @@ def _habits(
 ) -> None:
     """What the head is told of a person. Means are shrunk as if by two more reviews."""
     count = stop - first
-    for at in range(_HABITS):
+    for at in range(LANES):
         habits[at] = 0
     habits[0], habits[1] = np.log1p(count), 1 / (1 + count)
     habits[2], habits[3] = mean[GENEROSITY], mean[QUALITY]
@@ -180,9 +168,3 @@ def _habits(
         for floor in tables.grades:
             grade += ratings[at] >= floor
         habits[8 + grade] += each
-
-
-@kernel
-def _squashed(days: float, half: float) -> float:
-    """Between -1 and 1, and 0 where there is no date."""
-    return days / (abs(days) + half) if abs(days) < np.inf else 0.0

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from afield.features.network import Network, Slope
-from afield.ratings.taste.evidence import SUMMED
+from afield.ratings.taste.echoes import ECHOES
+from afield.ratings.taste.evidence import PREDICTION, SUMMED
 from afield.runtime.kernels import kernel
 
 # What the blend is shrunk towards: an echo counts for half until the data say otherwise.
@@ -22,7 +23,7 @@ _BATCH, _PASSES, _FEWEST_STEPS, _MOST_STEPS = 256, 6, 150, 4000
 
 @dataclass(frozen=True, eq=False)
 class Head:
-    blend: np.ndarray  # the weight in the sum of the effects' prediction, and then of each echo
+    blend: np.ndarray  # the weight in the sum of each echo, and last of the effects' prediction
     network: Network  # with the intercepts and slopes in its linear path
 
     @classmethod
@@ -41,8 +42,8 @@ class Head:
         Columns that are not marked in `heard` are ignored. Without `bend` there is no network.
         """
         evidence = evidence * heard
-        blend = _blend(evidence, levels[level]) * heard[:SUMMED]
-        total = np.einsum("re,e->r", evidence[:, :SUMMED], blend)[:, None]
+        blend = _blend(evidence, levels[level]) * heard[SUMMED]
+        total = np.einsum("re,e->r", evidence[:, SUMMED], blend)[:, None]
 
         def beyond(line: np.ndarray) -> Slope:
             base = (total * line[0] + line[1]).astype(np.float32)
@@ -63,10 +64,12 @@ class Head:
             # On a few thousand reviews, a lighter penalty lets it learn noise.
             penalty=40 + 150 / (1 + len(level) / 5000),
             linear_penalty=2000,
+            # What barely varies within the folds may differ by more in the fit to everything.
+            least_spread=0.1,
             seed=seed,
         )
         linear = np.zeros_like(network.linear)
-        linear[:SUMMED], linear[-1] = np.outer(blend, line[0]), line[1]
+        linear[SUMMED], linear[-1] = np.outer(blend, line[0]), line[1]
         return cls(blend, network.plus(linear))
 
     def chances(self, evidence: np.ndarray) -> np.ndarray:
@@ -75,10 +78,13 @@ class Head:
 
 def _blend(evidence: np.ndarray, standard: np.ndarray) -> np.ndarray:
     """A ridge regression on the echoes of what the effects missed."""
-    echoes = evidence[:, 1:SUMMED].astype(np.float64)
-    gram = np.einsum("ra,rb->ab", echoes, echoes) + _BLEND_PENALTY * np.eye(SUMMED - 1)
-    pull = np.einsum("ra,r->a", echoes, standard - evidence[:, 0]) + _BLEND_PENALTY * _USUAL_BLEND
-    return np.append(1, np.linalg.solve(gram, pull))
+    echoes = evidence[:, :ECHOES].astype(np.float64)
+    gram = np.einsum("ra,rb->ab", echoes, echoes) + _BLEND_PENALTY * np.eye(ECHOES)
+    pull = (
+        np.einsum("ra,r->a", echoes, standard - evidence[:, PREDICTION])
+        + _BLEND_PENALTY * _USUAL_BLEND
+    )
+    return np.append(np.linalg.solve(gram, pull), 1)
 
 
 @kernel

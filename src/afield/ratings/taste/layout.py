@@ -9,7 +9,7 @@ weigh cosine waves over the data's span of time, so that both biases can drift.
 
 import numpy as np
 
-from afield.runtime.kernels import kernel
+from afield.runtime.kernels import inlined
 from afield.runtime.lanes import LANES, Square, Vector, dot, less_outer, load, times
 
 QUALITY, GENEROSITY = 0, 1
@@ -43,14 +43,14 @@ def band_of(counts: np.ndarray) -> np.ndarray:
     return np.minimum(1.5 * np.log2(np.maximum(counts, 1)), BANDS - 1).astype(np.int32)
 
 
-@kernel
+@inlined
 def facing(other: Vector, tick: int) -> tuple[Vector, float]:
     """Given the other side's vector, z = this side's vector . x + offset. This is (x, offset)."""
     wave = load(WAVES, tick)
     return other * load(PAIRED, 0) + wave, dot(other, wave)
 
 
-@kernel
+@inlined
 def observed(
     mean: Vector, covariance: Square, x: Vector, target: float, noise: float
 ) -> tuple[Vector, Square]:

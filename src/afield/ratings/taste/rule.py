@@ -12,7 +12,7 @@ from afield.ratings.contract import AVERAGE, OWN_RECORD, Parts, Queries, Rule, S
 from afield.ratings.taste import traits
 from afield.ratings.taste.echoes import ECHOES, OWN_ECHOES
 from afield.ratings.taste.effects import Start, learn_effects
-from afield.ratings.taste.evidence import ECHO, PLACE_DRIFT, evidence, shares
+from afield.ratings.taste.evidence import PLACE_DRIFT, PREDICTION, evidence, shares
 from afield.ratings.taste.folds import Fold, folds_of
 from afield.ratings.taste.head import Head
 from afield.ratings.taste.layout import QUALITY
@@ -29,9 +29,9 @@ _LARGE = 1_000_000
 # An update that leaves this many times the reviews of the last full fit is a full fit.
 _OUTGROWN = 2
 _ECHO_COLUMNS = {
-    "chain": slice(ECHO, ECHO + 1),
-    "own-echoes": slice(ECHO, ECHO + OWN_ECHOES),
-    "place-echoes": slice(ECHO + OWN_ECHOES, ECHO + ECHOES),
+    "chain": slice(0, 1),
+    "own-echoes": slice(0, OWN_ECHOES),
+    "place-echoes": slice(OWN_ECHOES, ECHOES),
 }
 
 
@@ -125,7 +125,7 @@ class Taste(Rule):
             "its chain": chain,
             "its kind": kind,
             "places like it in other ways": every_trait - chain - kind,
-            "people who go to the same places": found[0] - split[:, 0].sum() - place,
+            "people who go to the same places": found[PREDICTION] - split[:, -1].sum() - place,
         }
         named = {AVERAGE: mean} | {name: spread * float(part) for name, part in standard.items()}
         reviews = spread * np.einsum("re,e->r", split, blend)

@@ -79,6 +79,7 @@ def tables_of(data: Dataset, effects: Effects, units: np.ndarray) -> Tables:
 
 
 def _records(data: Dataset, effects: Effects, grades: np.ndarray) -> list[np.ndarray]:
+    """Sixteen columns, so that a place's record is one vector."""
     reviews, places, counts = data.histories, effects.places, data.item_counts
     items, chain = reviews.items.astype(np.intp), data.catalog.chain
 
@@ -99,10 +100,9 @@ def _records(data: Dataset, effects: Effects, grades: np.ndarray) -> list[np.nda
         np.log1p(lately),
         np.log(np.bincount(chain)[chain]),
         places.means[:, QUALITY],
-        places.means[:, GENEROSITY],
         places.priors[:, QUALITY],
         places.doubts(QUALITY),
-        *(unusual(grade == at) for at in range(GRADES)),
+        *(unusual(grade == at) for at in range(GRADES) if at != GRADES // 2),
         unusual(np.log(written)),
         unusual(written == 1),
         unusual(effects.people.means[:, GENEROSITY].repeat(reviews.lengths)),

@@ -186,8 +186,8 @@ def main():
         cold, warm = first_run(scratch)
         start = min(timing.run([*AFIELD, "--help"]).seconds for _ in range(3))
         parts = [
-            f"{timing.machine()}. `afield --help` takes {start:.2f} s. `afield demo` takes {warm:.0f} s, "
-            f"and {cold:.0f} s on the first run, which compiles the kernels."
+            f"{timing.machine()}. `afield --help` takes {start:.2f} s. `afield demo` takes "
+            f"{warm:.0f} s, and {cold:.0f} s on the first run, which compiles the kernels."
         ]
         for title, data in (
             ("A small town", timing.town(20_000)),

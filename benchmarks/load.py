@@ -15,7 +15,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -140,34 +141,39 @@ def memory_mb(pid: int) -> float:
     return int(own[1]) / 1024 + sum(memory_mb(int(child)) for child in children)
 
 
-def measure(
-    served: Path, updated: Path, requests: list[bytes], count: int, connections: int, workers: int
-) -> None:
-    command = [sys.executable, "-m", "afield", "serve", served, "--port=0", f"--workers={workers}"]
+@contextmanager
+def serving(model: Path, workers: int = 1) -> Iterator[tuple[subprocess.Popen, int]]:
+    """A warm server on loopback, and its port."""
+    command = [sys.executable, "-m", "afield", "serve", model, "--port=0", f"--workers={workers}"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             found = (re.search(r"http://[\d.]+:(\d+)", line) for line in server.stderr)
-            port, expected = int(next(filter(None, found))[1]), model_file.checksum(updated)
-            # The first lists fill the server's caches, which are of bounded size.
-            Load(requests, count // 10).run(port, connections)
-            loads = {
-                ("empty route", 1): Load([PING], count // 50).run(port, 1),
-                ("list", 1): Load(requests, count // 50).run(port, 1),
-                ("empty route", connections): Load([PING], count).run(port, connections),
-            }
-            memory = {"before": memory_mb(server.pid)}
-
-            def swap() -> None:
-                memory["at the swap"] = memory_mb(server.pid)
-                updated.replace(served)
-
-            loads["list, with a swap", connections] = Load(requests, count, swap).run(
-                port, connections
-            )
-            memory["after"] = memory_mb(server.pid)
-            switched = expected.encode() in Load([HEALTH], 1).run(port, 1).last
+            yield server, int(next(filter(None, found))[1])
         finally:
             server.terminate()
+
+
+def measure(
+    served: Path, updated: Path, requests: list[bytes], count: int, connections: int, workers: int
+) -> None:
+    expected = model_file.checksum(updated)
+    with serving(served, workers) as (server, port):
+        # The first lists fill the server's caches, which are of bounded size.
+        Load(requests, count // 10).run(port, connections)
+        loads = {
+            ("empty route", 1): Load([PING], count // 50).run(port, 1),
+            ("list", 1): Load(requests, count // 50).run(port, 1),
+            ("empty route", connections): Load([PING], count).run(port, connections),
+        }
+        memory = {"before": memory_mb(server.pid)}
+
+        def swap() -> None:
+            memory["at the swap"] = memory_mb(server.pid)
+            updated.replace(served)
+
+        loads["list, with a swap", connections] = Load(requests, count, swap).run(port, connections)
+        memory["after"] = memory_mb(server.pid)
+        switched = expected.encode() in Load([HEALTH], 1).run(port, 1).last
     rows = [{"route": x, "connections": n, **load.figures()} for (x, n), load in loads.items()]
     timing.table(rows, f"Workers: {workers}")
     *_, empty, lists = loads.values()

@@ -157,7 +157,7 @@ class Recommender:
         tree = model_file.read(path)
         try:
             return cls._from_tree(tree)
-        except (KeyError, TypeError, AttributeError) as error:
+        except (LookupError, TypeError, AttributeError) as error:
             raise model_file.damaged(path) from error
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -99,7 +100,7 @@ def test_a_list_holds_only_eligible_places_and_says_why_it_is_not_as_asked(town_
     assert all(row["distance_km"] <= (request.within_km or math.inf) + 0.01 for row in rows)
     assert len(rows) == request.n or "can be offered" in notes or "leave room" in notes
     scores = [row["score"] for row in rows]
-    assert all(a >= b * (1 - 1e-6) for a, b in zip(scores, scores[1:], strict=False))
+    assert all(a >= b * (1 - 1e-6) for a, b in pairwise(scores))
 
     tried = {kind for place in visited for kind in catalog.kinds.of_place(place)}
     chains = set(catalog.chain[list(visited)])

@@ -16,6 +16,7 @@ def explain(
     user: who.Users = None,
     history: who.Histories = None,
     rate: who.Rates = None,
+    columns: options.Columns = None,
     dates: options.Dates = None,
     shown: options.Shown = None,
     output: options.Output = None,
@@ -27,7 +28,7 @@ def explain(
     from afield.recommender import Recommender
 
     destination = Destination(shown, output, [model, *(history or ())])
-    person = who.fields(user, history, rate, dates)
+    person = who.fields(user, history, rate, columns, dates)
     if "group" in person:
         raise AfieldError("A prediction is for one person. Give one --user or --history.")
     parts = Recommender.load(model).explain(item=item, **person)

@@ -77,7 +77,9 @@ def recommend(
     elif everyone:
         frames = recommender.recommend_each(scheduler=scheduler, **fields)
     else:
-        frames = iter([recommender.recommend(**who.fields(user, history, rate, dates), **fields)])
+        frames = iter(
+            [recommender.recommend(**who.fields(user, history, rate, columns, dates), **fields)]
+        )
     if destination.for_people:
         destination.write_text(cards(frame, headed=bool(users or everyone)) for frame in frames)
     else:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from afield.cli.options import assignments
 from afield.errors import AfieldError
 
 Users = Annotated[
@@ -24,6 +25,7 @@ def fields(
     users: list[str] | None,
     histories: list[Path] | None,
     rates: list[str] | None,
+    columns: list[str] | None,
     dates: str | None,
 ) -> dict[str, Any]:
     """The request's `user` and `history`, or its `group`."""
@@ -31,7 +33,7 @@ def fields(
     for path in histories or ():
         from afield.readers import read_history
 
-        table = read_history(path, dates=dates)
+        table = read_history(path, columns=assignments("--column", columns), dates=dates)
         members.append({"history": table.select("item", "rating", "date").rows()})
     typed = [_review(text) for text in rates or ()]
     if len(members) > 1:

@@ -46,7 +46,10 @@ def write_parquet(frames: Frames, file: BinaryIO) -> None:
         except Exception as error:  # Polars would turn it into an error of its own.
             failures.append(error)
 
-    register_io_source(source, schema=first.schema).sink_parquet(file)
+    try:
+        register_io_source(source, schema=first.schema).sink_parquet(file)
+    except pl.exceptions.ComputeError as error:  # How Polars reports a full disk.
+        raise OSError(str(error).rpartition("IO error: ")[2]) from error
     if failures:
         raise failures[0]
 

@@ -77,8 +77,8 @@ class Guide:
             and reach.main_regions(people)[0] < 0
         ):
             raise AfieldError(
-                f"These places lie in {len(reach.sizes)} regions, and the history does not say which "
-                "is yours. Give a point (--near LAT,LON) or a city (--city)."
+                f"These places lie in {len(reach.sizes)} regions, and the history does not say "
+                "which is yours. Give a point (--near LAT,LON) or a city (--city)."
             )
         found, lists = self._lists(people, request)
         if request.within_km and np.isnan(lists.origin[0, 0]):

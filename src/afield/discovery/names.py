@@ -49,7 +49,7 @@ class Names:
         return np.concatenate([places, branches], dtype=np.int32)
 
     def search(self, typed: str, limit: int) -> np.ndarray:
-        """Places for a name that is half typed: first those that start with it, most reviewed first.
+        """Places for a name that is half typed: those that start with it lead, by their reviews.
 
         Chains take turns, so that one's branches do not fill the answer.
         """

@@ -34,9 +34,7 @@ def for_one(request: Request, lists: Lists, eligible: Eligible, points: np.ndarr
     for what, cap in compromise.loosened.items():
         notes.append(f"To fill the list, up to {cap} of a {what} are allowed.")
     if filled := int(compromise.fill_in.sum()):
-        notes.append(
-            f"Too few new kinds are left for the dial, so the least familiar fill {_places(filled)}."
-        )
+        notes.append(f"Too few new kinds are left, so the least familiar fill {_places(filled)}.")
     return notes
 
 

@@ -3,7 +3,8 @@
 Branch and bound solves the usual case in microseconds. Its bound lets each candidate count against
 only its most crowded cap, apart for the familiar and the new. The caps are then nested, so taking
 the best that fit is optimal. Where that choice breaks a real cap, the search branches on the
-candidate that broke it; leaving one out leaves out its lesser twins too. HiGHS takes the rare case that outlasts the budget.
+candidate that broke it; leaving one out leaves out its lesser twins too.
+HiGHS takes the rare case that outlasts the budget.
 """
 
 from typing import NamedTuple

@@ -93,7 +93,7 @@ def _visits(person: Person, user: int, data: Dataset, names: Names) -> dict[int,
     if user >= 0:
         past = data.histories.between(user, user + 1)
         columns = past.items.tolist(), past.ratings.tolist(), past.days.tolist()
-        visits = {place: _Visit(*rest, False) for place, *rest in zip(*columns, strict=True)}
+        visits = {place: _Visit(r, day, False) for place, r, day in zip(*columns, strict=True)}
     typed = sorted(person.history, key=lambda review: review.date or datetime.date.max)
     places, chainwide = names.find([review.item for review in typed])
     for review, place, whole in zip(typed, places.tolist(), chainwide.tolist(), strict=True):

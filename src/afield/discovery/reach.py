@@ -73,8 +73,8 @@ class Reach:
         if km.min() > max(_FURTHEST_KM, within_km or 0):
             latitude, longitude = regions.coordinates_of(self.cell_points[km.argmin()])
             raise AfieldError(
-                f"No place is near {near[0]:g},{near[1]:g}: the nearest are {km.min():,.0f} km away, "
-                f"around {latitude:.2f},{longitude:.2f}. Give the latitude first."
+                f"No place is near {near[0]:g},{near[1]:g}: the nearest are {km.min():,.0f} km "
+                f"away, around {latitude:.2f},{longitude:.2f}. Give the latitude first."
             )
         nearest = int(self.cell_region[km.argmin()])
         reached = self.cell_region[km <= within_km + 2 * _CELL_KM].tolist() if within_km else []

@@ -111,7 +111,7 @@ def _shelve(
     tried: np.uint32,
     marks: np.ndarray,
     facts: Facts,
-) -> tuple[float, int]:
+) -> tuple[np.float32, int]:
     """Keep the heaviest places. Returns the total weight, and how many places are eligible."""
     sorts, edges, sketches, places = shelves.sorts, shelves.starts, pool.sketches, pool.places
     best[:] = 0
@@ -125,7 +125,7 @@ def _shelve(
             standing = np.int32(standing + (weights[at] > 0))
             bar = least if np.uint32(sketches[at] & tried) else least_new
             hopeful = np.int32(hopeful + (weights[at] > bar))
-        eligible += standing
+        eligible += int(standing)
         for at in range(block, min(block + _BLOCK, len(weights)) if hopeful else 0):
             if weights[at] > (least if sketches[at] & tried else least_new):
                 found = novelty.marks_on(places[at], marks, facts) if sketches[at] & tried else 0

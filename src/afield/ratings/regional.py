@@ -36,7 +36,8 @@ class Regional(Rule):
         region = data.catalog.region + 1
         sizes = np.bincount(region, data.item_counts) * (np.arange(region.max() + 1) > 0)
         rank = np.argsort(np.argsort(-sizes, kind="stable"))
-        part = np.minimum(rank, max(np.count_nonzero(sizes >= _LEAST_REVIEWS) - 1, 0))[region]
+        large = int(np.count_nonzero(sizes >= _LEAST_REVIEWS))
+        part = np.minimum(rank, max(large - 1, 0))[region]
         rules = []
         with progress.stage("Fitting each region", part.max() + 1) as advance:
             for rule in pool.stream(_learn, (kind, own), _pieces(data, part)):

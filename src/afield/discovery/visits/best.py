@@ -9,7 +9,7 @@ from afield.runtime.kernels import kernel
 def keep_best(
     values: np.ndarray, labels: np.ndarray, first: int, stop: int, value: float, label: int
 ) -> None:
-    """Replace `values[first]`, the least of the heap `values[first:stop]`. A heap starts as zeros."""
+    """Replace the first and least of the heap `values[first:stop]`, which starts as zeros."""
     at = first
     while 2 * at - first + 1 < stop:
         child = 2 * at - first + 1

@@ -63,7 +63,7 @@ class Leanings(NamedTuple):
 
 
 @kernel
-def squared_km(a: np.ndarray, i: int, b: np.ndarray, j: int) -> float:
+def squared_km(a: np.ndarray, i: int, b: np.ndarray, j: int) -> np.float32:
     dx, dy, dz = a[i, 0] - b[j, 0], a[i, 1] - b[j, 1], a[i, 2] - b[j, 2]
     return dx * dx + dy * dy + dz * dz
 

@@ -63,7 +63,8 @@ def lessons(area: Area, gauge: Gauge, hiding: Hiding) -> Iterator[Lessons]:
     past = reviews.where(shown)
     # A place's being listed before its first review would give away that one is coming.
     listed = np.bincount(past.items, minlength=len(area.places)) > 0
-    hidden &= listed[reviews.items]
+    # A visit that ended in a let-down is not one to bring about.
+    hidden &= listed[reviews.items] & (gauge.warmth(reviews.ratings) >= 0)
     if not hidden.any():
         return
     outlook = survey(area, past, gauge, hiding.seed)

@@ -77,7 +77,7 @@ def _rounds(data: Dataset, gauge: Gauge) -> list[float | None]:
     for cut in cuts:
         before = np.bincount(reviews.owners[reviews.days < cut], minlength=len(reviews))
         after = (reviews.days >= cut) & (reviews.days < cut + gauge.lately / 2)
-        returning += np.count_nonzero(before[np.unique(reviews.owners[after])])
+        returning += int(np.count_nonzero(before[np.unique(reviews.owners[after])]))
     if returning >= _ENOUGH_RETURNING:
         return [*cuts]
     return [*(cuts if returning else ()), *[None] * count]

@@ -12,7 +12,7 @@ _MOST_CELLS = 4096
 
 
 @kernel
-def closeness(squared_km: float, scale_km: float) -> float:
+def closeness(squared_km: np.float32, scale_km: float) -> np.float32:
     """1 at no distance, a quarter at `scale_km`, with a long tail."""
     falling = np.float32(1) / (np.float32(1) + squared_km * np.float32(1 / scale_km**2))
     return falling * falling

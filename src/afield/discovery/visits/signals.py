@@ -40,7 +40,7 @@ def of(
 
 
 @kernel
-def lift(together: float, draw: float) -> float:
+def lift(together: float, draw: float) -> np.float32:
     """How much more of their places' co-visits a place has than of everyone's visits."""
     return np.float32(1) + together / (draw + np.float32(1e-4))
 

@@ -59,6 +59,7 @@ class Standing:
             mean(activity, recent, 1.5),
             mean(warmth, recent, 2),
             mean(self._journeys(), lengths > 1, 3),
+            *self._kinds_fortunes(),
             np.log(self._branches()),
             np.log(crowd + 1e-4),
         ]
@@ -90,6 +91,16 @@ class Standing:
             rest = np.bincount(reviews.owners, own, len(reviews))[reviews.owners] - own
             squared += (rest / others - own) ** 2
         return np.log1p(np.sqrt(squared))
+
+    def _kinds_fortunes(self) -> list[np.ndarray]:
+        """The log share of the draw that a place's kinds have, in all and for each place."""
+        facts, owners = self._area.facts, runs.owners(self._area.facts.starts)
+        places, kinds = (x[facts.traits < facts.kind_count] for x in (owners, facts.traits))
+        reviewed = self._visits > 0
+        share = np.bincount(kinds, self.draw[places]) + 1e-4
+        each = share * max(reviewed.sum(), 1) / (np.bincount(kinds, reviewed[places]) + 3)
+        counts = np.maximum(np.bincount(places, minlength=self._count), 1)
+        return [np.bincount(places, np.log(x[kinds]), self._count) / counts for x in (share, each)]
 
     def _branches(self) -> np.ndarray:
         facts, branches = self._area.facts, np.ones(self._count)

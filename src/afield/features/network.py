@@ -7,11 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from afield.runtime import threads
-from afield.runtime.kernels import kernel
-from afield.runtime.lanes import LANES, filled, load, maximum, store
+from afield.runtime.kernels import inlined, kernel
+from afield.runtime.lanes import LANES, Vector, filled, load, maximum, store
 
 # Given a batch's outputs and its positions in the inputs: each case's d loss / d outputs.
 Slope = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+# Rows go through together, since each addition must wait for the last one in its own sum.
+_AT_ONCE = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +94,8 @@ class Network:
     @cached_property
     def _blocks(self) -> tuple[np.ndarray, np.ndarray]:
         """Both layers in blocks of `LANES` columns; the second reads the units and then x."""
-        inner = _blocked(self.inner, 2 * LANES)
-        outer = np.pad(self.outer, ((0, -len(self.outer) % (2 * LANES)), (0, 0)))
-        return inner, _blocked(np.vstack([outer, self.linear]), LANES)
+        outer = np.pad(self.outer, ((0, -len(self.outer) % LANES), (0, 0)))
+        return _blocked(self.inner), _blocked(np.vstack([outer, self.linear]))
 
 
 def standardiser(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -110,8 +112,8 @@ def _on_raw(weights: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> np.ndar
     return np.vstack([scaled, weights[-1] - (scaled * mean[:, None]).sum(axis=0)])
 
 
-def _blocked(weights: np.ndarray, multiple: int) -> np.ndarray:
-    padded = np.pad(weights, ((0, 0), (0, -weights.shape[1] % multiple)))
+def _blocked(weights: np.ndarray) -> np.ndarray:
+    padded = np.pad(weights, ((0, 0), (0, -weights.shape[1] % LANES)))
     blocks = padded.reshape(len(weights), -1, LANES).swapaxes(0, 1)
     return np.ascontiguousarray(blocks, np.float32).reshape(-1, LANES)
 
@@ -139,27 +141,44 @@ def _forward(inputs: np.ndarray, inner: np.ndarray, outer: np.ndarray, outputs: 
     count, width = inputs.shape
     blocks = len(inner) // (width + 1)
     depth = blocks * LANES + width + 1
-    units = np.empty((blocks, LANES), np.float32)
+    units = np.empty((_AT_ONCE * blocks, LANES), np.float32)
+    flat, sums = units.reshape(_AT_ONCE, blocks * LANES), np.empty((_AT_ONCE, LANES), np.float32)
     result = np.empty((count, outputs), np.float32)
-    for row in range(count):
-        # Sums run side by side, because each addition must wait for the last one in its own sum.
-        for block in range(0, blocks, 2):
-            left, right = block * (width + 1), (block + 1) * (width + 1)
-            first, second = load(inner, left + width), load(inner, right + width)
-            for at in range(width):
-                first += load(inner, left + at) * inputs[row, at]
-                second += load(inner, right + at) * inputs[row, at]
-            store(units, block, maximum(first, filled(0)))
-            store(units, block + 1, maximum(second, filled(0)))
+    for row in range(0, count, _AT_ONCE):
+        for block in range(blocks):
+            top = block * (width + 1)
+            _begin(sums, load(inner, top + width))
+            _add_products(sums, inputs, row, inner, top)
+            for at in range(_AT_ONCE):
+                store(units, at * blocks + block, maximum(load(sums, at), filled(0)))
         for column in range(0, outputs, LANES):
             top = column // LANES * depth
-            first, second = load(outer, top + depth - 1), filled(0)
-            for at in range(width):
-                first += load(outer, top + blocks * LANES + at) * inputs[row, at]
-            for block in range(blocks):
-                for lane in range(LANES):
-                    second += load(outer, top + block * LANES + lane) * units[block, lane]
-            first += second
-            for lane in range(min(LANES, outputs - column)):
-                result[row, column + lane] = first[lane]
+            _begin(sums, load(outer, top + depth - 1))
+            _add_products(sums, flat, 0, outer, top)
+            _add_products(sums, inputs, row, outer, top + blocks * LANES)
+            for at in range(min(_AT_ONCE, count - row)):
+                for lane in range(min(LANES, outputs - column)):
+                    result[row + at, column + lane] = sums[at, lane]
     return result
+
+
+@inlined
+def _begin(sums: np.ndarray, bias: Vector) -> None:
+    for at in range(_AT_ONCE):
+        store(sums, at, bias)
+
+
+@inlined
+def _add_products(sums: np.ndarray, x: np.ndarray, row: int, weights: np.ndarray, top: int) -> None:
+    """sums += x[row : row + 4] @ weights[top:], with the last row repeated where x runs out."""
+    last = len(x) - 1
+    second, third, fourth = min(row + 1, last), min(row + 2, last), min(row + 3, last)
+    a, b, c, d = load(sums, 0), load(sums, 1), load(sums, 2), load(sums, 3)
+    for at in range(x.shape[1]):
+        weight = load(weights, top + at)
+        a, b = a + weight * x[row, at], b + weight * x[second, at]
+        c, d = c + weight * x[third, at], d + weight * x[fourth, at]
+    store(sums, 0, a)
+    store(sums, 1, b)
+    store(sums, 2, c)
+    store(sums, 3, d)

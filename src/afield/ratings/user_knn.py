@@ -59,10 +59,22 @@ class UserKnn(Rule):
 
     def stars(self, asked: Queries) -> np.ndarray:
         past, settings = asked.histories, self.settings
-        mine = past.starts, past.items, _deviations(self.means, past)
-        theirs = self.starts, self.raters, self.deviations, self.people
-        rule = settings.k, float(settings.shrinkage), float(settings.prior), float(settings.damping)
-        return self.means.stars(asked) + _pulls(*mine, asked.starts, asked.items, *theirs, *rule)
+        pulls = _pulls(
+            past.starts,
+            past.items,
+            _deviations(self.means, past),
+            asked.starts,
+            asked.items,
+            self.starts,
+            self.raters,
+            self.deviations,
+            self.people,
+            settings.k,
+            float(settings.shrinkage),
+            float(settings.prior),
+            float(settings.damping),
+        )
+        return self.means.stars(asked) + pulls
 
     def updated(self, data: Dataset, settings: UserKnnSettings) -> Self:
         return self.learn(data, settings)

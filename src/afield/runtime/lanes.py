@@ -54,7 +54,7 @@ def _operation(result: Any, *takes: Any) -> Callable[[Callable[..., Any]], Calla
             return emit(builder, *given)
 
         typed = result(*takes), build
-        shapes = [lambda _, a: typed, lambda _, a, b: typed, lambda _, a, b, c: typed]
+        shapes: list[Any] = [lambda _, a: typed, lambda _, a, b: typed, lambda _, a, b, c: typed]
         return intrinsic(shapes[len(takes) - 1])
 
     return define
@@ -91,7 +91,7 @@ def _vector_of(_: Any, numbers: Any) -> Any:
 
 
 # A tuple of numbers in the first lanes, and zeros in the rest.
-vector_of = intrinsic(_vector_of)
+vector_of: Callable[..., Vector] = intrinsic(_vector_of)
 
 
 @_operation(_vector, _vector, _vector)

@@ -193,6 +193,6 @@ def test_a_very_long_history_is_still_split_among_its_reviews():
 
 
 def test_parts_to_leave_out_are_named_in_text_and_checked():
-    assert star_model("taste", without="name, area").settings.without == ("name", "area")
+    assert star_model("taste", without="chain, drift").settings.without == ("chain", "drift")
     with pytest.raises(AfieldError, match="without"):
         star_model("taste", without="colour")

@@ -29,7 +29,7 @@ _EACH_SIDE = 8
 def likeness(
     item: int,
     other: int,
-    age: float,
+    age: np.float32,
     chains: np.ndarray,
     kind_starts: np.ndarray,
     kinds: np.ndarray,
@@ -66,6 +66,6 @@ def heard_at_place(diary: np.ndarray, first: int, stop: int, day: float) -> tupl
 
 
 @inlined
-def _fading(squared: float, half: float) -> float:
+def _fading(squared: np.float32, half: np.float32) -> np.float32:
     """One at no distance, and one half at `half`."""
     return half * half / (half * half + squared)

@@ -7,7 +7,7 @@ import numpy as np
 from afield.data.dataset import Dataset
 
 _FOLDS = 5
-_LATEST_SHARE = 0.15
+_LATEST_SHARE = 0.3
 # More lessons than this no longer improve the head, so large data needs fewer folds.
 _ENOUGH = 250_000
 
@@ -19,14 +19,17 @@ class Fold:
 
 
 def folds_of(data: Dataset, seed: int) -> list[Fold]:
-    """Random shares of the reviews. The first fold also hides the latest, to teach forecasting."""
+    """Random shares of the reviews. One more fold hides the latest, to teach forecasting."""
     turn = np.random.default_rng(seed).permutation(len(data)).astype(np.int32)
     size = min(-(-len(data) // _FOLDS), _ENOUGH)
     firsts = range(0, min(len(data), _ENOUGH), size)
     hidden = [(first <= turn) & (turn < first + size) for first in firsts]
     folds = [Fold(~marks, marks) for marks in hidden]
-    if not np.isnan(data.last_day):
-        days = data.histories.days
-        late = days > np.nanquantile(days, 1 - _LATEST_SHARE)
-        folds[0] = Fold(~(late | hidden[0]), np.where(late, turn < 3 * _ENOUGH, hidden[0]))
-    return folds
+    if np.isnan(data.last_day):
+        return folds
+    days = data.histories.days
+    late = days > np.nanquantile(days, 1 - _LATEST_SHARE)
+    sampled = late & (turn < 2 * _ENOUGH)
+    if len(folds) == 1:  # Each fit is costly, so one does for both.
+        return [Fold(~(late | hidden[0]), sampled | hidden[0])]
+    return [*folds, Fold(~late, sampled)] if late.any() else folds

@@ -20,8 +20,8 @@ from afield.ratings.taste.tables import Tables, tables_of
 from afield.runtime import threads
 
 Part = Literal[
-    "chain", "categories", "name", "area", "price", "attributes", "visits", "factors", "drift",
-    "own-echoes", "place-echoes", "network",
+    "chain", "categories", "attributes", "visits", "factors", "drift", "own-echoes",
+    "place-echoes", "network",
 ]  # fmt: skip
 
 _SWEEPS, _SWEEPS_WHEN_LARGE, _SWEEPS_TO_UPDATE = 12, 8, 4

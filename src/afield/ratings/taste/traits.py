@@ -5,16 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from afield.data import regions, runs
+from afield.data import runs
 from afield.data.dataset import Dataset
 from afield.data.history import Histories
 from afield.data.tags import Tags
 from afield.ratings.taste.layout import band_of
 from afield.runtime.kernels import kernel
 
-_AREA_KM = 2.0
 # Families that the `without` setting leaves out under another's name.
-_PART_OF = {"chain size": "chain", "visitors": "visits"}
+_PART_OF = {"chain size": "chain", "price": "attributes", "visitors": "visits"}
 
 # Who has which trait: (holders, codes), with a code of -1 for none.
 Pairs = tuple[np.ndarray, np.ndarray]
@@ -62,13 +61,10 @@ def listed(data: Dataset) -> dict[str, Pairs]:
     """The traits of places that come from the catalogue."""
     places = data.catalog
     every = np.arange(len(places), dtype=np.int32)
-    words = places.names.series.str.to_lowercase().str.extract_all(r"\w+")
     return {
         "chain": (every, places.chain),
         "chain size": (every, band_of(np.bincount(places.chain)[places.chain])),
         "categories": _tagged(places.labels),
-        "name": _tagged(Tags.of(words)),
-        "area": (every, regions.cells(places.points, _AREA_KM)),
         "price": (every, places.price.astype(np.int32) - 1),
         "attributes": _tagged(places.attributes),
     }

@@ -11,6 +11,7 @@ from afield.readers.categories import label_lists, unescaped
 from afield.readers.findings import Findings
 from afield.readers.opening_hours import parse_hours
 from afield.readers.tables import Table
+from afield.readers.totals import without_total
 
 _YES = ("1", "1.0", "true", "t", "yes", "y", "wahr", "vrai", "verdadero")
 _NO = ("0", "0.0", "false", "f", "no", "n", "falsch", "faux", "falso")
@@ -30,6 +31,7 @@ def tidy_places(
     cells = cells.filter(pl.any_horizontal(pl.all().is_not_null()))
     unnamed = cells["item"].is_null() | (cells["item"] == values.LOST_ID)
     cells = found.without(cells, unnamed, "listings with an empty or lost id")
+    cells = without_total(cells, found)
     cells = cells.unique("item", keep="last", maintain_order=True)
     tidy = {"item_id": cells["item"]}
     tidy |= {role: _words(cells[role]) for role in ("name", "address", "city") if role in cells}

@@ -12,6 +12,7 @@ from afield.readers.dates import check_order, moments
 from afield.readers.findings import Findings
 from afield.readers.folders import only_table
 from afield.readers.tables import Table
+from afield.readers.totals import without_total
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +107,7 @@ def read_history(
         found.notes.append(f"{table.name} has no rating column, so its places count as visits.")
     item = pl.coalesce(*(pl.lit(ids).replace(values.LOST_ID, None) for ids in given), given[0])
     cells = cells.with_columns(item=item, **{r: None for r in ("rating", "date") if r not in named})
-    cells = _with_ids(cells, named, ["item"], found)
+    cells = without_total(_with_ids(cells, named, ["item"], found), found)
     cells = cells.with_columns(rating=values.ratings(cells["rating"], table, cells["row"]))
     found.tell()
     return _dated(cells, table, dates).select("item", "rating", "date")

@@ -6,7 +6,6 @@ every worker, including one that joins or restarts in the middle of a run.
 """
 
 import secrets
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -55,17 +54,9 @@ class Cluster:
 
     def stream(self, work: Callable[[S, T], R], shared: S, tasks: Iterable[T]) -> Iterator[R]:
         name = self._send(shared)
-        window = 2 * max(self._threads(), 1)
-        pending: deque[Any] = deque()
-        try:
-            for task in tasks:
-                pending.append(self._client.submit(_run, work, name, _Opaque(task), pure=False))
-                if len(pending) > window:
-                    yield self._result(pending.popleft())
-            while pending:
-                yield self._result(pending.popleft())
-        finally:
-            pending.clear()  # The scheduler drops work for which no future is left.
+        started = (self._client.submit(_run, work, name, _Opaque(x), pure=False) for x in tasks)
+        # Nothing needs cancelling: the scheduler drops work for which no future is left.
+        yield from threads.collected(started, self._result, max(self._threads(), 1))
 
     def release(self) -> None:
         """Free the workers' memory, unless the scheduler has gone."""

@@ -9,7 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -18,6 +18,7 @@ R = TypeVar("R")
 
 _limit: int | None = None
 _local = threading.local()
+_blas_lock, _blas_limits, _blas_holders = threading.Lock(), ExitStack(), 0
 
 
 def set_threads(count: int | None) -> None:
@@ -47,17 +48,28 @@ def stream(work: Callable[[T], R], parts: Iterable[T]) -> Iterator[R]:
     if size == 1 or getattr(_local, "busy", False):
         yield from map(work, parts)
         return
-    pending: deque[Future[R]] = deque()
+    started = (_pool(size, os.getpid()).submit(work, part) for part in parts)
+    yield from collected(started, Future.result, size, abandon=Future.cancel)
+
+
+def collected(
+    started: Iterable[T],
+    result: Callable[[T], R],
+    threads: int,
+    abandon: Callable[[T], object] = lambda _: None,
+) -> Iterator[R]:
+    """Each task's result in order, starting only enough ahead to keep so many threads busy."""
+    pending: deque[T] = deque()
     try:
-        for part in parts:
-            pending.append(_pool(size, os.getpid()).submit(work, part))
-            if len(pending) > 2 * size:
-                yield pending.popleft().result()
+        for task in started:
+            pending.append(task)
+            if len(pending) > 2 * threads:
+                yield result(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield result(pending.popleft())
     finally:
-        for future in pending:
-            future.cancel()
+        while pending:
+            abandon(pending.popleft())
 
 
 def each(work: Callable[[T], R], parts: Iterable[T]) -> list[R]:
@@ -76,8 +88,23 @@ def over(work: Callable[[int, int], R], total: int, step: int) -> list[R]:
     return each(lambda span: work(*span), spans(total, step))
 
 
-def serial_blas() -> AbstractContextManager:
-    """Hold BLAS and OpenMP to one thread, so that their sums do not vary with the machine's."""
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Hold BLAS and OpenMP to one thread, so that their sums do not vary with the machine's.
+
+    BLAS has one limit for the whole process, so it is lifted only when the last holder is done.
+    """
+    global _blas_holders
     from threadpoolctl import threadpool_limits
 
-    return threadpool_limits(1)
+    with _blas_lock:
+        # Each holder sets it anew, since a library may have been loaded in the meantime.
+        _blas_limits.enter_context(threadpool_limits(1))
+        _blas_holders += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_holders -= 1
+            if not _blas_holders:
+                _blas_limits.close()

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from afield.data import regions
+from afield.data.coding import coded
 from afield.data.hours import Hours
 from afield.data.kinds import find_domains, find_umbrellas
 from afield.data.tags import Tags
@@ -63,7 +64,7 @@ class Catalog:
         keys = pl.select(
             pl.coalesce(folded(table["name"]).replace("", None), "#" + table["item_id"])
         ).to_series()
-        chain_keys = Ids.of(keys.unique().sort())
+        chain_keys, chain = coded(keys)
         coordinates = _plausible(table.select("latitude", "longitude").to_numpy(order="c"))
         return cls(
             ids=Ids.of(table["item_id"]),
@@ -75,8 +76,8 @@ class Catalog:
             domains=find_domains(labels, umbrella),
             cities=Tags.of(table.select(pl.concat_list("city")).to_series()),
             attributes=Tags.of(table["attributes"]),
-            chain_keys=chain_keys,
-            chain=chain_keys.codes(keys),
+            chain_keys=Ids.of(chain_keys),
+            chain=chain,
             coordinates=coordinates,
             region=regions.find_regions(regions.points(coordinates)),
             price=table["price"].fill_null(0).to_numpy(writable=True),

@@ -12,6 +12,7 @@ from afield.data.catalog import Catalog
 from afield.data.history import Histories
 from afield.data.scale import Scale
 from afield.data.texts import Ids
+from afield.errors import AfieldError
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -109,6 +110,14 @@ class Dataset:
                 "date": dates_of(reviews.days),
             }
         )
+
+
+def check(data: Dataset) -> None:
+    """Refuse what nothing can be learned from or measured on."""
+    if not isinstance(data, Dataset):
+        raise AfieldError("This takes a data set: pass your file or frame to afield.read first.")
+    if not len(data):
+        raise AfieldError("There are no ratings in this data set.")
 
 
 def days_of(dates: pl.Series) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -14,7 +15,9 @@ DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sun
 DAY = 24 * 60
 WEEK = 7 * DAY
 
-_MOMENT = re.compile(r"([a-z]{2,9})\.?,?\s*(?:at\s+)?([0-9]{1,2})(?:[:.h]?([0-9]{2}))?\s*([ap]m)?")
+_MOMENT = re.compile(
+    r"([a-z]{2,9})\.?,?\s*(?:at\s+)?([0-9]{1,2})(?:[:.h]?([0-9]{2}))?\s*(?:([ap])m)?"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +68,23 @@ def minute_of_week(moment: str) -> int:
     1530
     """
     if found := _MOMENT.fullmatch(moment.strip().lower()):
-        days = [day for day, name in enumerate(DAYS) if name.lower().startswith(found[1])]
-        hour, minute, half = int(found[2]), int(found[3] or 0), found[4]
-        if len(days) == 1 and minute < 60 and (1 <= hour <= 12 if half else hour < 24):
-            hour = hour % 12 + 12 * (half == "pm") if half else hour
-            return days[0] * DAY + hour * 60 + minute
+        day, hour, minute, half = day_named(found[1]), int(found[2]), int(found[3] or 0), found[4]
+        if day is not None and minute < 60 and (1 <= hour <= 12 if half else hour < 24):
+            return day * DAY + minute_of_day(hour, minute, half)
     raise AfieldError(f'Cannot read the time {moment!r}. Give a day and a time, as "Fri 19:00".')
+
+
+@lru_cache(maxsize=256)
+def day_named(name: str) -> int | None:
+    """The day, from 0 for Monday, whose name starts with these two letters or more."""
+    start = name.strip(" .").lower()
+    fitting = (day for day, full in enumerate(DAYS) if full.lower().startswith(start))
+    return next(fitting, None) if len(start) > 1 else None
+
+
+def minute_of_day(hour: int, minute: int, half: str | None) -> int:
+    """`half` is "a" or "p" on a twelve-hour clock."""
+    return 60 * (hour % 12 + 12 * (half == "p") if half else hour) + minute
 
 
 def _clock(minute: int) -> str:

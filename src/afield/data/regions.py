@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from afield.data import groups
 from afield.data.history import Histories
 
 EARTH_KM = 6371.0
@@ -42,11 +43,10 @@ def cells(where: np.ndarray, side_km: float) -> np.ndarray:
     return codes
 
 
-def centres(where: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def centres(where: np.ndarray, group: np.ndarray) -> np.ndarray:
     """The mean point of each group. Places in group -1 are left out."""
-    member = groups >= 0
-    sums = [np.bincount(groups[member], axis[member]) for axis in where.T]
-    return np.stack(sums, axis=1) / np.maximum(np.bincount(groups[member]), 1)[:, None]
+    member = group >= 0
+    return np.stack([groups.means(group[member], axis[member]) for axis in where.T], axis=1)
 
 
 def find_regions(where: np.ndarray) -> np.ndarray:
@@ -83,15 +83,10 @@ def split(
     """
     count = region.max() + 1
     local = np.empty(len(region), np.int32)
-    members, rows = _grouped(region, count), _grouped(region[reviews.items], count)
+    members, rows = groups.members(region, count), groups.members(region[reviews.items], count)
     for places, here in zip(members, rows, strict=True):
         local[places] = np.arange(len(places))
         starts = np.flatnonzero(np.diff(reviews.owners[here], prepend=-1, append=-2))
         columns = local[reviews.items[here]], reviews.ratings[here], reviews.days[here]
         if len(places):
             yield places, here, Histories(starts.astype(np.int64), *columns)
-
-
-def _grouped(groups: np.ndarray, count: int) -> list[np.ndarray]:
-    order = np.argsort(groups.astype(np.min_scalar_type(count)), kind="stable")
-    return np.split(order, np.cumsum(np.bincount(groups, minlength=count))[:-1])

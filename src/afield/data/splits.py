@@ -7,7 +7,7 @@ from datetime import date, datetime
 import numpy as np
 import polars as pl
 
-from afield.data.dataset import Dataset, dates_of, days_of
+from afield.data.dataset import Dataset, check, dates_of, days_of
 from afield.errors import AfieldError
 from afield.runtime import progress
 
@@ -107,14 +107,6 @@ def chosen(
     if cut:
         return Folds(data, by_date(data, cut))
     return Folds(data, k_fold(data, usual_folds if folds is None else folds, seed))
-
-
-def check(data: Dataset) -> None:
-    """Refuse what cannot be measured."""
-    if not isinstance(data, Dataset):
-        raise AfieldError("This takes a data set: pass your file or frame to afield.read first.")
-    if not len(data):
-        raise AfieldError("There are no ratings to measure.")
 
 
 def with_min_reviews(data: Dataset, least: int) -> Dataset:

@@ -26,12 +26,15 @@ class Tags:
         """From a column of lists of text. Nulls, empty words and repeats are dropped."""
         rows = lists.to_frame("tag").with_row_index("place").filter(pl.col("tag").list.len() > 0)
         pairs = rows.explode("tag").filter(pl.col("tag") != "")
-        names = Ids.of(pairs["tag"].unique().sort())
+        words = pairs["tag"].cast(pl.String)
+        names = words.unique().sort()
+        # With so few distinct words, a table of them is quicker than `coding.coded`.
+        tags = words.cast(pl.Enum(names)).to_physical().to_numpy()
         width = max(len(names), 1)
-        keys = pairs["place"].to_numpy().astype(np.int64) * width + names.codes(pairs["tag"])
+        keys = pairs["place"].to_numpy().astype(np.int64) * width + tags
         places, codes = np.divmod(pl.Series(keys).unique().sort().to_numpy(), width)
         starts = runs.starts_of(np.bincount(places, minlength=len(lists)))
-        return cls(names, starts, np.asarray(codes, np.int32))
+        return cls(Ids.of(names), starts, np.asarray(codes, np.int32))
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
+from afield.data import groups
 from afield.data.dataset import Dataset
 
 _SWEEPS = 3
@@ -64,7 +65,7 @@ def pearson_sample(data: Dataset, seed: int = 0) -> tuple[np.ndarray, np.ndarray
     A pair with no shared reviewer, or no variation among them, has no coefficient.
     """
     reviews, counts = data.histories, data.item_counts
-    means = np.bincount(reviews.items, reviews.ratings, len(counts)) / np.maximum(counts, 1)
+    means = groups.means(reviews.items, reviews.ratings)
     centred = reviews.ratings - means[reviews.items]
     centred[np.abs(centred) < 1e-6 * data.scale.width] = 0
     work = np.bincount(reviews.items, reviews.lengths[reviews.owners], len(counts))

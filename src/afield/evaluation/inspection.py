@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from afield.data.dataset import Dataset, dates_of
-from afield.data.splits import check
+from afield.data.dataset import Dataset, check, dates_of
 from afield.evaluation.graph import Shape
 from afield.evaluation.locality import Locality
 from afield.runtime import progress

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from pydantic import ValidationError
 
-from afield.data.dataset import Dataset
+from afield.data.dataset import Dataset, check
 from afield.data.history import Histories
 from afield.data.lookup import Lookup
 from afield.data.stored import from_tree, to_tree
@@ -76,10 +76,7 @@ class StarModel:
 
     def fit(self, data: Dataset, by_region: Workers | None = None) -> Self:
         """Learn from `data`, forgetting any earlier fit. Given workers, they fit a region each."""
-        if not isinstance(data, Dataset):
-            raise AfieldError("fit takes a data set: pass your file or frame to afield.read first.")
-        if not len(data):
-            raise AfieldError("There are no ratings to learn from.")
+        check(data)
         with progress.stage(f"Learning stars ({self.name})"):
             if by_region:
                 rule: Rule = Regional.learn(data, (self._kind, self.settings, by_region))

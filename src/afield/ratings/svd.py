@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field
 
+from afield.data import groups
 from afield.data.dataset import Dataset
 from afield.data.history import Histories
 from afield.ratings import descent, ridge
@@ -121,8 +122,7 @@ def _rounds(data: Dataset, residuals: np.ndarray) -> list[list[Block]]:
     row, column = bands(reviews.lengths)[reviews.owners], bands(data.item_counts)[reviews.items]
     block = (side + column - row) % side * side + row
     blocks: list[Block] = []
-    ends = np.bincount(block, minlength=side * side).cumsum()
-    for rows in np.split(np.argsort(block, kind="stable"), ends[:-1]):
+    for rows in groups.members(block, side * side):
         # Taking four stretches of people in turn lets the processor overlap consecutive steps.
         even = len(rows) // 4 * 4
         rows[:even] = rows[:even].reshape(4, -1).T.flatten()

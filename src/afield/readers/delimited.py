@@ -11,7 +11,6 @@ from typing import Any
 
 import polars as pl
 
-from afield.errors import AfieldError
 from afield.readers import limits, lines, published
 from afield.readers.headers import ROWS_SEEN, Heading, find_heading, is_number
 from afield.readers.roles import Purpose
@@ -105,8 +104,7 @@ class Delimited(Table):
         except csv.Error as error:
             raise lines.fault(self.name, f"line {line}", _misquoted(error)) from None
         except UnicodeDecodeError:
-            cause = "it is not UTF-8 like the lines before. Save the file as UTF-8."
-            raise lines.fault(self.name, f"line {line}", cause) from None
+            raise lines.fault(self.name, f"line {line}", lines.NOT_UTF8) from None
 
 
 def open_delimited(source: Source, head: str, purpose: Purpose) -> Delimited:
@@ -119,8 +117,7 @@ def open_delimited(source: Source, head: str, purpose: Purpose) -> Delimited:
             )
     tried = [_tried(source, head, separator, purpose) for separator in _SEPARATORS]
     table = max(tried, key=lambda each: each[0])[1]
-    if len(table.columns) > limits.MOST_COLUMNS:
-        raise AfieldError(f"{source.name} passes the limit of {limits.MOST_COLUMNS:,} columns.")
+    limits.check_columns(source.name, len(table.columns))
     return table
 
 

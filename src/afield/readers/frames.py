@@ -50,13 +50,11 @@ def of_records(name: str, records: Sequence[Any], purpose: Purpose) -> HeldTable
             raise lines.fault(name, f"record {at + 1}", "its shape differs from the first one's.")
     if keyed:
         keys = dict.fromkeys(key for record in records for key in record)
-        if len(keys) > limits.MOST_COLUMNS:
-            raise AfieldError(f"{name} passes the limit of {limits.MOST_COLUMNS:,} columns.")
+        limits.check_columns(name, len(keys))
         columns = [_column(str(key), [record.get(key) for record in records]) for key in keys]
         return HeldTable.of(name, pl.DataFrame(columns), "record")
     width = len(rows[0]) if rows else len(purpose.unheaded)
-    order = purpose.unheaded if width >= len(purpose.unheaded) else purpose.roles
-    order = purpose.unheaded if not purpose.needed else order
+    order = purpose.roles if purpose.needed and width < len(purpose.unheaded) else purpose.unheaded
     names = [*order, *map(str, range(len(order) + 1, width + 1))][:width]
     columns = [_column(column, [row[at] for row in rows]) for at, column in enumerate(names)]
     return HeldTable(name, tuple(names), True, pl.DataFrame(columns), "record")

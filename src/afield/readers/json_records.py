@@ -74,7 +74,7 @@ def _record(name: str, line: int, text: bytes) -> dict[str, Any]:
     except RecursionError:
         cause = _TOO_DEEP
     except UnicodeDecodeError:
-        cause = "it is not UTF-8 like the lines before. Save the file as UTF-8."
+        cause = lines.NOT_UTF8
     except ValueError as error:
         cause = _broken(error, text.rstrip().endswith((b"}", b"},")) or b"{" not in text)
     raise lines.fault(name, f"line {line}", cause)

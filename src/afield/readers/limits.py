@@ -1,5 +1,7 @@
 """How large an input may be. Each limit is far above the full Yelp release."""
 
+from afield.errors import AfieldError
+
 MIB = 1 << 20
 
 # A Yelp review has at most 5,000 characters.
@@ -20,6 +22,11 @@ LARGEST_HELD = 2048 * MIB
 def most_unpacked(packed: int) -> int:
     """The bytes that a file of this size may unpack to."""
     return max(ALWAYS_UNPACKED, MOST_EXPANSION * packed)
+
+
+def check_columns(name: str, count: int) -> None:
+    if count > MOST_COLUMNS:
+        raise AfieldError(f"{name} passes the limit of {MOST_COLUMNS:,} columns.")
 
 
 def size(count: int) -> str:

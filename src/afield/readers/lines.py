@@ -16,6 +16,8 @@ _HEAD = 1 << 17
 # The first of these that fits is right: the middle two need their mark, and the last fits most.
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 
+NOT_UTF8 = "it is not UTF-8 like the lines before. Save the file as UTF-8."
+
 
 def fault(name: str, where: str, cause: str) -> AfieldError:
     return AfieldError(f"{name}, {where}: {cause}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from afield.data.hours import DAY, DAYS
+from afield.data.hours import DAY, DAYS, day_named, minute_of_day
 from afield.errors import AfieldError
 from afield.readers.literals import literal
 
@@ -73,16 +73,9 @@ def _written_out(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _day(name: Any) -> int:
-    return _day_named(str(name))
-
-
-@lru_cache(maxsize=256)
-def _day_named(name: str) -> int:
-    start = name.strip(" .").lower()
-    for day, full in enumerate(DAYS):
-        if len(start) > 1 and full.lower().startswith(start):
-            return day
-    raise _unreadable(name)
+    if (day := day_named(str(name))) is None:
+        raise _unreadable(name)
+    return day
 
 
 def _as_span(hours: Any) -> str:
@@ -123,7 +116,7 @@ def _minute(hour: str, minute: str | None, half: str | None) -> int:
     hours, minutes = int(hour), int(minute or 0)
     if minutes > 59 or 60 * hours + minutes > DAY or (half and hours > 12):
         raise _unreadable(f"{hour}:{minute or '00'}")
-    return 60 * (hours % 12 + 12 * (half == "p") if half else hours) + minutes
+    return minute_of_day(hours, minutes, half)
 
 
 def _unreadable(value: Any) -> AfieldError:

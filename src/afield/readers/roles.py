@@ -8,6 +8,7 @@ from functools import cached_property
 from afield.data.hours import DAYS
 from afield.errors import AfieldError, closest
 
+_PLACE_NAMES = "business_name item_name place_name restaurant_name product_name"
 # The likeliest name comes first. Case, spaces and punctuation do not matter.
 _USUAL = {
     "user": "user_id userId reviewerID customer_id member_id author_id person_id uid user reviewer "
@@ -20,7 +21,7 @@ _USUAL = {
     "reviewed_at visited_at visit_date date_rated time reviewTime created",
     "text": "text reviewText review_body review comment comments body content",
     "type": "type",
-    "name": "business_name item_name place_name restaurant_name product_name name title",
+    "name": f"{_PLACE_NAMES} name title",
     "categories": "categories category genres genre cuisines cuisine",
     "address": "address full_address street_address",
     "city": "city town",
@@ -97,7 +98,7 @@ REVIEWS = Purpose(
     needed=("user", "item", "rating"),
     optional=("date", "text", "type"),
     unheaded=("user", "item", "rating", "date"),
-    also={"item": "business_name item_name place_name restaurant_name product_name"},
+    also={"item": _PLACE_NAMES},
 )
 PLACES = Purpose(
     "items",

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from afield.data import groups
 from afield.data.dataset import Dataset
 from afield.data.exports import flattened
 from afield.evaluation.graph import Shape, pearson_sample
@@ -71,8 +72,7 @@ def _stars(made: Page, data: Dataset) -> None:
     # Whole and half stars fall in the middle of a bin.
     edges = scale.low + scale.width * (np.arange(18) - 0.5) / 16
     for who, codes in ("users", reviews.owners), ("items", reviews.items):
-        counts = np.bincount(codes)
-        means = np.bincount(codes, reviews.ratings)[counts > 0] / counts[counts > 0]
+        means = groups.means(codes, reviews.ratings)[np.bincount(codes) > 0]
         title = f"{who.capitalize()} by their mean stars"
         plot = plots.histogram(means, "mean stars", who, title=title, bins=edges)
         made.plot(f"mean-stars-{who}", plot)

@@ -67,3 +67,8 @@ def test_the_page_has_each_of_the_reports_plots(town, tmp_path):
         "degree-users", "degree-items", "stars", "mean-stars-users", "mean-stars-items",
         "review-length", "pearson-1", "sparsity", "distances", "regions",
     }  # fmt: skip
+
+
+def test_a_negative_seed_is_a_mistake_with_a_message(town):
+    with pytest.raises(afield.AfieldError, match="from 0 up"):
+        afield.inspect(town, seed=-1)

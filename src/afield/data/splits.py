@@ -51,12 +51,16 @@ class Folds:
         )
 
 
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise AfieldError(f"A seed is a whole number from 0 up, not {seed}.")
+
+
 def k_fold(data: Dataset, folds: int, seed: int = 0) -> list[Split]:
     """Each review is tested once, by a model that learned from all the other folds."""
     if not 2 <= folds <= MOST_FOLDS:
         raise AfieldError(f"Use from 2 to {MOST_FOLDS} folds, not {folds}.")
-    if seed < 0:
-        raise AfieldError(f"A seed is a whole number from 0 up, not {seed}.")
+    check_seed(seed)
     if folds > len(data):
         raise AfieldError(f"{folds} folds need {folds} ratings or more, and there are {len(data)}.")
     fold = np.random.default_rng(seed).permutation(len(data)) % folds

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from afield.data.dataset import Dataset, check, dates_of
+from afield.data.splits import check_seed
 from afield.evaluation.graph import Shape
 from afield.evaluation.locality import Locality
 from afield.runtime import progress
@@ -18,6 +19,7 @@ def inspect(data: Dataset, *, report: str | Path | None = None, seed: int = 0) -
     `report` names a folder for a page of plots. `seed` picks the samples behind the estimates.
     """
     check(data)
+    check_seed(seed)
     with progress.stage("Measuring the graph"):
         shape, locality = Shape.of(data, seed), Locality(data)
         figures = _figures(data, shape, locality)

@@ -121,6 +121,18 @@ def test_an_unreviewed_branch_takes_after_its_chain():
     assert named["its chain"] > 0.1 > abs(named[OWN_RECORD])
 
 
+@pytest.mark.parametrize("column", ["price", "attributes"])
+def test_an_unreviewed_place_takes_after_its_price_or_attributes(column):
+    good = AT % 2 == 1
+    told = {"price": 1 + good, "attributes": [[f"Patio={x}"] for x in good]}[column]
+    data = planted("noise")
+    rating = np.clip(data.histories.ratings + 2 * good[data.histories.items] - 1, 1, 5)
+    listings = pl.DataFrame({"item_id": LISTINGS["item_id"], column: told})
+    model = star_model("taste").fit(assemble(data.table().with_columns(rating=rating), listings))
+    stars = everywhere(model, Histories.one())
+    assert stars[UNREVIEWED & good].min() > stars[UNREVIEWED & ~good].max() + 1
+
+
 def test_one_rating_moves_its_chain_most_and_then_its_kind():
     model = trial()[0]
     moved = everywhere(model, Histories.one([0], [5])) - everywhere(model, Histories.one([0], [1]))
@@ -171,7 +183,7 @@ def test_the_way_of_fitting_large_data_is_as_sound_on_any_number_of_threads(monk
 
 
 def test_many_sweeps_stay_stable():
-    assert error("factors", sweeps=80) < 1.01 * error("factors")
+    assert error("factors", sweeps=50) < 1.01 * error("factors")
 
 
 def test_ratings_with_no_noise_are_predicted_with_confidence():

@@ -105,6 +105,22 @@ class TestUpdate:
         changed = after.filter(after["rating"] != before["rating"])
         assert changed.select("user_id", "item_id").rows() == [again.row(0)[:2]]
 
+    def test_a_category_that_is_taken_away_is_no_longer_a_kind(self, model):
+        top = model.recommend()["item_id"][0]
+        model.update(items=pl.DataFrame({"business_id": [top], "categories": ["Restaurants"]}))
+        assert model.place(top)["kinds"] == []
+
+    def test_a_mistyped_id_is_pointed_out(self, model, caplog):
+        model.update(items=pl.DataFrame({"business_id": ["nope"], "is_open": [0]}))
+        assert "Newly closed: 0" in caplog.text and "such as 'nope'" in caplog.text
+
+    def test_one_review_from_years_later_leaves_other_peoples_lists_alone(self, model):
+        users = model.data.users.series[:100]
+        before = pl.concat(model.recommend_each(users))
+        late = model.data.table()[:1].with_columns(user_id=pl.lit("me"), date=pl.date(2040, 1, 1))
+        after = pl.concat(model.update(late).recommend_each(users))
+        assert after.join(before, ["user_id", "item_id"], "semi").height > 0.8 * before.height
+
     def test_a_refused_update_changes_nothing(self, model):
         before = model.recommend()
         with pytest.raises(AfieldError, match="off this model's scale"):

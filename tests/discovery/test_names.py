@@ -57,3 +57,15 @@ def test_search_finds_a_start_a_middle_and_a_misspelling(model):
 def test_a_rating_off_the_scale_is_refused(model):
     with pytest.raises(AfieldError, match=r"9 for 'Zebra Grill'.*from 1 to 5"):
         model.recommend(history={"Zebra Grill": 9})
+
+
+def test_a_chains_rating_and_one_of_its_branches_both_count(model):
+    branch = model.place("Domingo's Pies")["item_id"]
+    for history in ["Domingo's Pies", branch], [branch, "Domingo's Pies"]:
+        rows = model.recommend(history=history, adventure=0, within_km=50)
+        assert rows.height == 4 and "Domingo's Pies" not in rows["name"]
+
+
+def test_every_unclear_name_is_listed_at_once(model):
+    with pytest.raises(AfieldError, match=r"'Qq'.*Also unclear \(2\): 'caf'; 'Xx'"):
+        model.recommend(history=["Qq", "Zebra", "caf", "Xx"])

@@ -82,3 +82,14 @@ def test_open_at_follows_hours_past_midnight_and_counts_the_unknown():
     assert "hours are unknown: 2 places" in answer.notes[0]
     with pytest.raises(AfieldError, match="shut at that time: 2; unknown hours: 2"):
         model.recommend(open_at="Mon 2:00")
+
+
+def test_a_stray_listing_does_not_stand_for_its_city():
+    stray = place("Stray", "Thai", at=NORTH, city="Downham")
+    model = village([*town("North", NORTH, "Upton"), *town("South", SOUTH, "Downham"), stray])
+    assert first_words(model.recommend(history={"North 1": 5}, city="Downham")) == {"South"}
+
+
+def test_a_filter_on_what_the_data_lacks_says_so(two_towns):
+    with pytest.raises(AfieldError, match="gives no place opening hours"):
+        two_towns.recommend(near=NORTH, open_at="Fri 19:00")

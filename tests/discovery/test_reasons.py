@@ -26,7 +26,7 @@ def test_every_figure_in_a_reason_is_true_of_the_data(town_model):
                     and abs(x["rating"].mean() - float(found[3])) < 0.06
                     for x in theirs
                 )
-            elif found := re.search(r"(?:like|crowd as) (.*), which you rated (.*)", reason):
+            elif found := re.search(r"(?:kind|crowd) as (.*), which you rated (.*)", reason):
                 assert (
                     float(found[2]) >= 4 and float(found[2]) in own.filter(name=found[1])["rating"]
                 )

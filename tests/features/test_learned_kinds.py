@@ -62,7 +62,7 @@ def test_bare_ratings_get_kinds_from_who_went_where():
     crowd = data.catalog.ids.series.str.head(1).to_numpy()
     first, second = np.nonzero(sharing(data.catalog.kinds))
     assert len(first) and (crowd[first] == crowd[second]).all()
-    assert data.catalog.kinds.names.series.str.starts_with("Like ").all()
+    assert data.catalog.kinds.names.series.str.starts_with("Places like ").all()
 
 
 def test_bare_ratings_get_a_working_dial(town):

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -43,13 +44,15 @@ class Destination:
 
         from afield.data.exports import WRITERS
 
-        stream = [frames] if isinstance(frames, pl.DataFrame) else frames
+        rest = iter([frames] if isinstance(frames, pl.DataFrame) else frames)
+        # A mistake in the request shows at the first frame, and must find nothing written.
+        stream = chain([next(rest)], rest)
         with self._opened() as file:
             if self.for_people:
                 for frame in stream:
                     file.write(_drawn(frame).encode(errors="replace"))
             else:
-                WRITERS[self.format](iter(stream), file)
+                WRITERS[self.format](stream, file)
 
     def write_record(self, record: Mapping[str, Any]) -> None:
         """Write one object: as it is in JSON, and otherwise as rows of a name and a value."""

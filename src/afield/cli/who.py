@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from afield.cli.options import assignments
+from afield.cli.terminal import say
 from afield.errors import AfieldError
 
 Users = Annotated[
@@ -39,6 +40,7 @@ def fields(
     if len(members) > 1:
         if typed:
             raise AfieldError("With a group, --rate could be anyone's. Put it in their --history.")
+        say(f"These are {len(members)} people, taken as a group.")
         return {"group": members}
     person = members[0] if members else {"history": []}
     return {**person, "history": person["history"] + typed}

@@ -68,6 +68,18 @@ class Dataset:
         return float(np.fmax.reduce(self.histories.days, initial=np.nan))
 
     @cached_property
+    def present(self) -> float:
+        """The day that counts as now: `last_day`, unless a few reviews come long after the rest.
+
+        A mistyped year, or a review added to an old download, must not make all others look old.
+        """
+        days = self.histories.days
+        if not len(dated := days[~np.isnan(days)]):
+            return np.nan
+        most, nearly_all = np.quantile(dated, (0.9, 0.98), method="lower")
+        return min(self.last_day, float(np.ceil(nearly_all + (nearly_all - most) / 2)))
+
+    @cached_property
     def item_counts(self) -> np.ndarray:
         """How many reviews each place has."""
         return np.bincount(self.histories.items, minlength=len(self.catalog))

@@ -13,6 +13,7 @@ from afield.data.history import Histories
 from afield.data.tags import Tags
 from afield.data.texts import Ids
 from afield.errors import AfieldError
+from afield.runtime import progress
 
 
 def grown(data: Dataset, reviews: pl.DataFrame | None, places: pl.DataFrame | None) -> Dataset:
@@ -48,15 +49,35 @@ def _relisted(earlier: Catalog, items: Ids, places: pl.DataFrame | None) -> Cata
         given = complete(places).select(name for name in PLACES if name in places.columns)
         table = table.update(given.unique("item_id", keep="last"), on="item_id")
     catalog = Catalog.of(table, earlier.named_umbrellas)
-    # Kinds that were learned, from text that is no longer at hand, stay until labels replace them.
-    kinds, domains = _or(catalog.kinds, earlier.kinds), _or(catalog.domains, earlier.domains)
+    _mention_changes(earlier, catalog)
+    # Kinds that were learned, from text that is no longer at hand, stay until the labels change.
+    same = _padded(earlier.labels, len(catalog)) == catalog.labels.lists()
+    kinds, domains = (
+        _or(now, then, same.fill_null(False))
+        for now, then in ((catalog.kinds, earlier.kinds), (catalog.domains, earlier.domains))
+    )
     return replace(catalog, kinds=kinds, domains=domains)
 
 
-def _or(tags: Tags, earlier: Tags) -> Tags:
-    """Places with no tags take their earlier ones."""
-    lists, before = tags.lists(), earlier.lists().extend_constant(None, len(tags) - len(earlier))
-    return Tags.of(lists.zip_with(lists.list.len() > 0, before))
+def _padded(tags: Tags, places: int) -> pl.Series:
+    return tags.lists().extend_constant(None, places - len(tags))
+
+
+def _or(tags: Tags, earlier: Tags, allowed: pl.Series) -> Tags:
+    """Where it is allowed, places with no tags take their earlier ones."""
+    lists = tags.lists()
+    return Tags.of(_padded(earlier, len(tags)).zip_with(allowed & (lists.list.len() == 0), lists))
+
+
+def _mention_changes(earlier: Catalog, catalog: Catalog) -> None:
+    closed = np.count_nonzero(catalog.closed[: len(earlier)] & ~earlier.closed)
+    progress.note(f"Places added: {len(catalog) - len(earlier):,}. Newly closed: {closed:,}.")
+    nameless = [x for x in range(len(earlier), len(catalog)) if not catalog.names[x]]
+    if nameless and (earlier.names.series != "").any():
+        progress.note(
+            f"Added with no name, so check that the id is right: {len(nameless):,}, "
+            f"such as {catalog.ids[nameless[0]]!r}."
+        )
 
 
 def _merged(earlier: Histories, added: Histories, places: int) -> Histories:

@@ -20,7 +20,7 @@ class Evidence(NamedTuple):
 
     link: np.ndarray
     review: np.ndarray  # its position among the histories' reviews
-    detail: np.ndarray  # the number of fans, or the kind in common
+    fans: np.ndarray
     fan_warmth: np.ndarray
     tried: np.ndarray  # a trait that the place shares with the history, or -1
 
@@ -39,7 +39,7 @@ def weigh(
     """`liking` is each review's warmth if it was liked, and otherwise zero."""
     count, table, directions = len(places), outlook.covisits, outlook.directions
     link, review = np.zeros(count, np.int8), np.zeros(count, np.int64)
-    detail, tried = np.zeros(count, np.int32), np.full(count, -1, np.int32)
+    fans, tried = np.zeros(count, np.int32), np.full(count, -1, np.int32)
     fan_warmth, strength = np.zeros(count, np.float32), np.zeros(count, np.float32)
     for person in range(len(starts) - 1):
         for at in range(past_starts[person], past_starts[person + 1]):
@@ -51,21 +51,21 @@ def weigh(
                         if facts.traits[k] == facts.traits[j]:
                             tried[row] = max(tried[row], facts.traits[k])
                             if facts.traits[k] < facts.kind_count:
-                                found, about, force = KIND, facts.traits[k], liking[at]
+                                found, force = KIND, liking[at]
                 if liking[at] == 0:
                     continue
                 for slot in range(0 if chainwide[at] else table.places.shape[1]):
                     if table.places[source, slot] == place:
-                        fans, mean = table.fans[source, slot], table.fan_warmth[source, slot] / 127
-                        if fans >= LEAST_FANS and mean >= _FANS_PLEASED:
-                            found, about, warmth = FANS, fans, mean
-                            force = liking[at] * table.weights[source, slot] * np.sqrt(fans)
+                        many, mean = table.fans[source, slot], table.fan_warmth[source, slot] / 127
+                        if many >= LEAST_FANS and mean >= _FANS_PLEASED:
+                            found, about, warmth = FANS, many, mean
+                            force = liking[at] * table.weights[source, slot] * np.sqrt(many)
                 if found == NONE and link[row] <= CROWD and not chainwide[at]:
                     alike = np.float32(0)
                     for d in range(directions.shape[1]):
                         alike += directions[source, d] * directions[place, d]
                     found, force = CROWD if alike > _SAME_CROWD else NONE, liking[at] * alike
                 if found > link[row] or (found == link[row] and force > strength[row]):
-                    link[row], review[row], detail[row] = found, at, about
+                    link[row], review[row], fans[row] = found, at, about
                     fan_warmth[row], strength[row] = warmth, force
-    return Evidence(link, review, detail, fan_warmth, tried)
+    return Evidence(link, review, fans, fan_warmth, tried)

@@ -55,10 +55,12 @@ class Sieves:
         if filters.exclude_category:
             sieves.append(("excluded category", ~self._labelled(filters.exclude_category)))
         if filters.max_price:
+            _require(catalog.price, "a price", "--max-price")
             sieves.append(("price", catalog.price <= filters.max_price))
             sieves.append(("unknown price", catalog.price > 0))
         sieves += [(f"attribute {typed}", self._having(typed)) for typed in filters.attribute]
         if filters.open_at:
+            _require(catalog.hours.known_days, "opening hours", "--open-at")
             is_open, unknown = catalog.hours.at(minute_of_week(filters.open_at))
             sieves += [("shut at that time", is_open | unknown), (UNKNOWN_HOURS, is_open)]
         return sieves
@@ -86,6 +88,11 @@ class Sieves:
                 f"No place has the attribute {typed!r}.{closest(typed, tags.names.series)}"
             )
         return tags.having(marked)
+
+
+def _require(column: np.ndarray, what: str, option: str) -> None:
+    if not column.any():
+        raise AfieldError(f"This data gives no place {what}. Leave out {option}.")
 
 
 def _named(tags: Tags, keys: pl.Series) -> np.ndarray:

@@ -12,6 +12,7 @@ from afield.data.texts import folded
 from afield.errors import AfieldError, closest
 
 _MOST_OFFERED = 5
+_MOST_LISTED = 20
 
 
 class Names:
@@ -31,12 +32,17 @@ class Names:
         chainwide = np.zeros(len(places), bool)
         if named := np.flatnonzero(places < 0).tolist():
             keys = folded(pl.Series([typed[at] for at in named], dtype=pl.String))
+            unclear = []
             for at, key in zip(named, keys.to_list(), strict=True):
                 if len(chains := self._chains(key)) == 1:
                     places[at] = self._flagships[chains[0]]
                     chainwide[at] = self.branches[chains[0]] > 1
                 elif not or_missing:
-                    raise self._unclear(typed[at], chains)
+                    unclear.append((typed[at], chains))
+            if unclear:
+                others = "; ".join(repr(text) for text, _ in unclear[1:_MOST_LISTED])
+                more = f" Also unclear ({len(unclear) - 1:,}): {others}." if others else ""
+                raise AfieldError(f"{self._unclear(*unclear[0])}{more}")
         return places, chainwide
 
     def every_branch(self, typed: Sequence[str]) -> np.ndarray:
@@ -44,9 +50,11 @@ class Names:
         places, chainwide = self.find(typed)
         if not chainwide.any():
             return places
+        return np.concatenate([places, self.branches_of(places[chainwide])], dtype=np.int32)
+
+    def branches_of(self, places: np.ndarray) -> np.ndarray:
         chain = self._catalog.chain
-        branches = np.flatnonzero(np.isin(chain, chain[places[chainwide]]))
-        return np.concatenate([places, branches], dtype=np.int32)
+        return np.flatnonzero(np.isin(chain, chain[places]))
 
     def search(self, typed: str, limit: int) -> np.ndarray:
         """Places for a name that is half typed: those that start with it lead, by their reviews.

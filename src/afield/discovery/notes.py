@@ -8,6 +8,7 @@ from afield.discovery.eligible import Eligible
 from afield.discovery.filters import UNKNOWN_HOURS
 from afield.discovery.lists import Lists, Shortfall
 from afield.discovery.request import Request
+from afield.discovery.visits.nearness import NOWHERE
 from afield.errors import AfieldError
 
 
@@ -67,8 +68,10 @@ def _removed(
     near = np.ones(len(eligible.reached), bool)
     if request.within_km:
         near = np.square(points[eligible.reached] - origin).sum(axis=1) <= request.within_km**2
+    unlocated = int((~near & (points[eligible.reached, 0] == NOWHERE)).sum())
     removed = {
-        f"over {request.within_km or 0:g} km away": int((~near).sum()),
+        f"over {request.within_km or 0:g} km away": int((~near).sum()) - unlocated,
+        "unknown location": unlocated,
         **eligible.removed(near),
     }
     if shortfall:

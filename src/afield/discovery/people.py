@@ -21,7 +21,10 @@ _EPOCH = datetime.date(1970, 1, 1).toordinal()
 class _Visit(NamedTuple):
     rating: float
     day: float
-    chainwide: bool
+
+
+# By place, and whether it stands for its whole chain.
+_Visits = dict[tuple[int, bool], _Visit]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,16 +50,17 @@ class People:
         if len(members) == 1 and not members[0].history:
             return cls.of(data.histories.take(stored := np.array(users, np.int32)), stored)
         each = [_visits(*pair, data, names) for pair in zip(members, users, strict=True)]
-        union: dict[int, _Visit] = {}
+        union: _Visits = {}
         for visits in each:
-            for place, visit in visits.items():
-                other = union.get(place)
+            for key, visit in visits.items():
+                other = union.get(key)
                 # A place that let anyone down must not draw its look-alikes.
                 if other is None or math.isnan(other.rating) or visit.rating < other.rating:
-                    union[place] = visit
-        chainwide = np.array([union[place].chainwide for place in sorted(union)], bool)
-        apart = Histories.joined([_history(visits) for visits in each]) if len(each) > 1 else None
-        return cls(_history(union), chainwide, np.full(1, -1, np.int32), apart)
+                    union[key] = visit
+        apart = None
+        if len(each) > 1:
+            apart = Histories.joined([_history(visits, names)[0] for visits in each])
+        return cls(*_history(union, names), np.full(1, -1, np.int32), apart)
 
     @classmethod
     def joined(cls, each: Sequence["People"]) -> Self:
@@ -87,29 +91,38 @@ def _user(person: Person, data: Dataset) -> int:
     return user
 
 
-def _visits(person: Person, user: int, data: Dataset, names: Names) -> dict[int, _Visit]:
+def _visits(person: Person, user: int, data: Dataset, names: Names) -> _Visits:
     """The stored reviews, overridden by those typed. Of typed repeats the latest wins."""
     visits = {}
     if user >= 0:
         past = data.histories.between(user, user + 1)
         columns = past.items.tolist(), past.ratings.tolist(), past.days.tolist()
-        visits = {place: _Visit(r, day, False) for place, r, day in zip(*columns, strict=True)}
+        visits = {(place, False): _Visit(r, day) for place, r, day in zip(*columns, strict=True)}
     typed = sorted(person.history, key=lambda review: review.date or datetime.date.max)
     places, chainwide = names.find([review.item for review in typed])
-    for review, place, whole in zip(typed, places.tolist(), chainwide.tolist(), strict=True):
+    keys = zip(places.tolist(), chainwide.tolist(), strict=True)
+    for review, key in zip(typed, keys, strict=True):
         rating, scale = review.rating, data.scale
         if rating is None:
-            rating = visits[place].rating if place in visits else math.nan
+            rating = visits[key].rating if key in visits else math.nan
         elif not scale.low <= rating <= scale.high:
             raise AfieldError(
                 f"The rating {rating:g} for {review.item!r} is off this data's scale. "
                 f"Give one from {scale.low:g} to {scale.high:g}."
             )
         day = review.date.toordinal() - _EPOCH if review.date else math.nan
-        visits[place] = _Visit(rating, day, whole)
+        visits[key] = _Visit(rating, day)
     return visits
 
 
-def _history(visits: dict[int, _Visit]) -> Histories:
-    ratings, days = [v.rating for v in visits.values()], [v.day for v in visits.values()]
-    return Histories.one(list(visits), ratings, days)
+def _history(visits: _Visits, names: Names) -> tuple[Histories, np.ndarray]:
+    """With `People.chainwide`. A chain's rating goes under a branch that has none of its own."""
+    filed = {place: visit for (place, whole), visit in visits.items() if not whole}
+    own = set(filed)
+    for (place, whole), visit in visits.items():
+        if whole:
+            branches = names.branches_of(np.array([place])).tolist() if place in own else [place]
+            filed |= dict.fromkeys([x for x in branches if x not in own][:1], visit)
+    ratings, days = [x.rating for x in filed.values()], [x.day for x in filed.values()]
+    chainwide = np.array([place not in own for place in sorted(filed)], bool)
+    return Histories.one(list(filed), ratings, days), chainwide

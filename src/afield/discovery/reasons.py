@@ -71,9 +71,9 @@ class Reasons:
         you = "you" if people.members is None else "one of you"
         whence = "the point you chose" if pinned else "your usual area"
         columns = entries.places, entries.new, lists.fill_in, lists.km, fan_stars
-        columns += evidence.link, evidence.detail, evidence.tried  # type: ignore[assignment]
+        columns += evidence.link, evidence.fans, evidence.tried  # type: ignore[assignment]
         written = []
-        for place, new, fill_in, km, stars, link, detail, tried in zip(
+        for place, new, fill_in, km, stars, link, fans, tried in zip(
             *(column.tolist() for column in columns), strict=True
         ):
             label = self.label(place)
@@ -82,11 +82,9 @@ class Reasons:
                 source, rating = next(sources)
                 name = self.label(source).name
                 if link == FANS:
-                    text += (
-                        f"\0{detail:,} people who liked {name}, as {you} did, rate it {stars:.1f}"
-                    )
+                    text += f"\0{fans:,} people who liked {name}, as {you} did, rate it {stars:.1f}"
                 elif link == KIND:
-                    text += f"\0{self._kind(detail)}, like {name}, which {you} rated {rating:g}"
+                    text += f"\0The same kind as {name}, which {you} rated {rating:g}"
                 elif link == CROWD:
                     text += f"\0Draws the same crowd as {name}, which {you} rated {rating:g}"
             if km >= 0.1:

@@ -38,7 +38,14 @@ def _reviews(value: Any) -> Any:
 
 
 def _split(value: Any) -> Any:
-    return value.split(",") if isinstance(value, str) else value
+    parts = value.split(",") if isinstance(value, str) else value
+    if isinstance(parts, list | tuple) and len(parts) != 2:
+        raise ValueError("give a latitude and a longitude, such as 33.45,-112.07")
+    return parts
+
+
+def _day(value: Any) -> Any:
+    return value.date() if isinstance(value, datetime.datetime) else value
 
 
 Text = Annotated[
@@ -75,7 +82,7 @@ class Review(Fields):
 
     item: Text = Field(description="An id, or a name. A chain's name rates the whole chain.")
     rating: float | None = Field(None, description="None for a visit with no rating.")
-    date: datetime.date | None = None
+    date: Annotated[datetime.date | None, BeforeValidator(_day)] = None
 
     @model_validator(mode="before")
     @classmethod

@@ -29,12 +29,13 @@ def routes(people: People, request: Request, reach: Reach, pools: Pools) -> Iter
         around = reach.around(request.near, request.within_km)
         region = np.full(len(people), around[0])
     elif request.city:
-        # Cities far apart may share a name. The person's own comes first, and then the largest.
+        # Cities far apart may share a name. The person's own comes first, unless it is only a few
+        # stray listings, and then the largest.
         here = np.bincount(
             reach.region[pools.sieves.in_city(request.city)], minlength=len(reach.sizes)
         )
         region = reach.main_regions(people)
-        region = np.where((region >= 0) & (here[region] > 0), region, here.argmax())
+        region = np.where((region >= 0) & (5 * here[region] > here.max()), region, here.argmax())
     else:
         region = np.maximum(reach.main_regions(people), 0)
     keys = domain.astype(np.int64) * len(reach.sizes) + region

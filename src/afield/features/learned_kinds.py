@@ -131,7 +131,7 @@ def _names(data: Dataset, corpus: Corpus | None, cluster: np.ndarray) -> list[st
     names: list[str] = []
     for number in range(cluster.max() + 1):
         best_known = int(np.where(cluster == number, data.item_counts, -1).argmax())
-        names.append(telling.get(number) or f"Like {data.catalog.name(best_known)}")
+        names.append(telling.get(number) or f"Places like {data.catalog.name(best_known)}")
     return names
 
 

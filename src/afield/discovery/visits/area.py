@@ -28,9 +28,9 @@ class Gauge(NamedTuple):
     def of(cls, data: Dataset) -> "Gauge":
         days = data.histories.days
         dated = days[~np.isnan(days)]
-        span = data.last_day - np.quantile(dated, 1 - _LATELY_SHARE) if len(dated) else _YEAR
+        span = data.present - np.quantile(dated, 1 - _LATELY_SHARE) if len(dated) else _YEAR
         lately = float(np.clip(span, 1, _YEAR))
-        return cls(data.last_day + 1, lately, data.scale.middle, data.scale.width)
+        return cls(data.present + 1, lately, data.scale.middle, data.scale.width)
 
     def ages(self, days: np.ndarray) -> np.ndarray:
         """How long ago, in units of `lately`. An undated review is one unit old."""

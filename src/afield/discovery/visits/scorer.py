@@ -6,7 +6,9 @@ from afield.discovery.visits import signals
 from afield.discovery.visits.lessons import Lessons
 from afield.discovery.visits.proposal import USUAL
 from afield.features.network import Network
+from afield.runtime import threads
 
+_NETWORKS = 2
 _PASSES = 8
 _BATCH = 48
 _STEPS = 100, 3000  # the fewest and the most
@@ -31,9 +33,15 @@ def learn_scorer(lessons: Lessons, usual: np.ndarray, seed: int) -> Network:
         return (expected - lessons.visited[cases]) * weights[cases]
 
     steps = int(np.clip(_PASSES * len(visits) // _BATCH, *_STEPS))
-    settings = {"steps": steps, "batch": _BATCH, "seed": seed}
-    network = Network.learn(lessons.signals, slope, 1, penalty=30, linear_penalty=5, **settings)
-    return network.plus(rule_of_thumb)
+    settings = {"steps": steps, "batch": _BATCH, "penalty": 30, "linear_penalty": 5}
+    networks = threads.each(
+        lambda start: Network.learn(lessons.signals, slope, 1, seed=start, **settings),
+        range(_NETWORKS * seed, _NETWORKS * (seed + 1)),
+    )
+    # Their mean is itself a network, with all of their rectifiers.
+    linear = np.mean([one.linear for one in networks], axis=0) + rule_of_thumb
+    outer = np.vstack([one.outer for one in networks]) / np.float32(_NETWORKS)
+    return Network(linear, np.hstack([one.inner for one in networks]), outer)
 
 
 def imitate(scorer: Network, lessons: Lessons, usual: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import afield
 from afield.data.dataset import Dataset
 from afield.data.history import Histories
 from afield.data.splits import Split
+from afield.evaluation import star_metrics
 from afield.features.corpus import corpus_of
 from afield.ratings.contract import Queries
 from afield.ratings.pair_features import Examples, FeatureSettings
@@ -51,7 +52,7 @@ class Fold:
 
 
 def rmse(guesses: np.ndarray | float, truth: np.ndarray) -> float:
-    return float(np.sqrt(np.mean((guesses - truth.astype(np.float64)) ** 2)))
+    return star_metrics.errors(np.asarray(guesses), truth)[0]
 
 
 def errors(folds: list[Fold]) -> list[dict]:

@@ -1,9 +1,9 @@
 """The one exception for a user's mistake, and the wording that its messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
@@ -57,3 +57,12 @@ def optional_module(name: str, extra: str) -> ModuleType:
             f"This needs {name.partition('.')[0]}, from afield's `{extra}` extra. "
             f'In the afield checkout, run: pip install ".[{extra}]"'
         ) from error
+
+
+def registered(what: str, name: str, package: str, classes: Mapping[str, str]) -> Any:
+    """The class that a registry lists as "module.Class", imported now."""
+    if name not in classes:
+        hint = closest(name, classes, limit=1)
+        raise AfieldError(f"No {what} is called {name!r}.{hint} Choose from: {', '.join(classes)}.")
+    module, _, attribute = classes[name].rpartition(".")
+    return getattr(import_module(f"{package}.{module}"), attribute)

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from afield.data import model_file
-from afield.data.dataset import Dataset
+from afield.data.dataset import Dataset, check
 from afield.data.stored import from_tree, to_tree
 from afield.discovery import notes
 from afield.discovery.answer import COLUMNS, Answer
@@ -64,8 +64,7 @@ class Recommender:
         from afield.features.learned_kinds import with_kinds
         from afield.features.words import distinctive_words
 
-        if not isinstance(data, Dataset):
-            raise AfieldError("fit takes a data set: pass your file or frame to afield.read first.")
+        check(data)
         stars = StarModel(self.stars.name, **dict(self.stars.settings))
         seed = stars.settings.seed
         with workers(scheduler) as pool:
@@ -76,10 +75,17 @@ class Recommender:
             self._settle(stars, knowledge, self._form.learn(data, seed))
         return self
 
-    def update(self, data: Any = None, items: Any = None, **options: Any) -> Self:
+    def update(
+        self,
+        data: Any = None,
+        items: Any = None,
+        *,
+        columns: Mapping[str, str] | None = None,
+        dates: str | None = None,
+    ) -> Self:
         """Take in new reviews, new places and closures, without learning everything anew.
 
-        `data`, `items` and `options` are as for `afield.read`.
+        The arguments are as for `afield.read`.
         """
         from afield.data.growth import grown
         from afield.readers import read_tables
@@ -87,7 +93,7 @@ class Recommender:
         earlier = self.guide.knowledge
         if data is None and items is None:
             raise AfieldError("Give new reviews, new listings (--items), or both.")
-        reviews, places, *_ = read_tables(data, items, **options)
+        reviews, places, *_ = read_tables(data, items, columns=columns, dates=dates)
         stars = StarModel.from_tree(self.stars.to_tree(), self.data)
         with progress.stage("Taking in the changes"), workers() as pool:
             stars.update(larger := grown(self.data, reviews, places))
@@ -141,7 +147,7 @@ class Recommender:
 
     def search(self, text: str, n: int = 10) -> list[dict[str, Any]]:
         """The details of places whose names fit some half-typed text."""
-        return [self.details(place) for place in self.guide.names.search(text, n).tolist()]
+        return [self.details(place) for place in self.guide.names.search(text, max(n, 0)).tolist()]
 
     def place(self, item: str) -> dict[str, Any]:
         """The details of one place, by its id or name."""

@@ -35,12 +35,11 @@ def test_places_of_one_kind_are_near(town, method, monkeypatch):
     assert alike[np.arange(len(alike)), cosines.argmax(axis=1)].mean() > 0.4
 
 
-def test_leaving_a_review_out_is_as_if_it_were_never_written(town):
+def test_a_review_that_is_left_out_adds_nothing_to_its_places_profile(town):
     vectors = text_vectors(town)
-    for text in 0, 500, 3000:
-        keep = np.arange(len(town)) != vectors.corpus.reviews[text]
-        expected = vectors.of_places(keep)[vectors.corpus.places[text]]
-        np.testing.assert_allclose(vectors.without_own()[text], expected, atol=1e-6)
+    place = vectors.corpus.places[0]
+    assert vectors.of_places()[place].any()
+    assert not vectors.of_places(town.histories.items != place)[place].any()
 
 
 def test_a_missing_extra_is_named_with_its_command(town, monkeypatch):

@@ -3,6 +3,7 @@
 A command's module imports the numerical libraries inside its function, so that `--help` is quick.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -58,7 +59,10 @@ def run(arguments: list[str]) -> int:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Imports make many objects and no garbage, and looking for it is a fifth of a short command.
+    gc.set_threshold(200_000)
     status = run(sys.argv[1:])
+    gc.freeze()
     try:
         sys.stdout.flush()
     except BrokenPipeError:

@@ -43,9 +43,9 @@ def sorted_with_order(keys: np.ndarray, bits: int) -> tuple[np.ndarray, np.ndarr
     packed <<= spare
     packed |= np.arange(len(keys), dtype=np.uint32)
     packed.sort()
-    order = packed.astype(np.uint32) & np.uint32((1 << spare) - 1)
+    rows = packed.astype(np.uint32) & np.uint32((1 << spare) - 1)
     packed >>= spare
-    return packed, order
+    return packed, rows
 
 
 def _grouped(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -26,3 +26,11 @@ def gather(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray
 def kept(starts: np.ndarray, keep: np.ndarray) -> np.ndarray:
     """The starts once only the values marked in `keep` remain."""
     return starts_of(keep)[starts]
+
+
+def only(
+    starts: np.ndarray, codes: np.ndarray, wanted: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of codes without those not marked in `wanted`, and with the rest numbered afresh."""
+    keep = wanted[codes]
+    return kept(starts, keep), (np.cumsum(wanted) - 1).astype(np.int32)[codes[keep]]

@@ -52,10 +52,8 @@ class Tags:
 
     def only(self, wanted: np.ndarray) -> "Tags":
         """Without the tags that are not marked in `wanted`."""
-        keep = wanted[self.codes]
-        recoded = (np.cumsum(wanted) - 1).astype(np.int32)
         names = Ids.of(self.names.series.filter(wanted))
-        return Tags(names, runs.kept(self.starts, keep), recoded[self.codes[keep]])
+        return Tags(names, *runs.only(self.starts, self.codes, wanted))
 
     def take(self, places: np.ndarray) -> "Tags":
         starts, rows = runs.gather(self.starts, places)

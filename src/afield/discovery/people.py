@@ -105,7 +105,7 @@ def _visits(person: Person, user: int, data: Dataset, names: Names) -> _Visits:
         rating, scale = review.rating, data.scale
         if rating is None:
             rating = visits[key].rating if key in visits else math.nan
-        elif not scale.low <= rating <= scale.high:
+        elif not scale.low - (slack := 1e-6 * scale.width) <= rating <= scale.high + slack:
             raise AfieldError(
                 f"The rating {rating:g} for {review.item!r} is off this data's scale. "
                 f"Give one from {scale.low:g} to {scale.high:g}."

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from afield.data import groups
 from afield.data.dataset import Dataset
 from afield.data.tags import Tags
 from afield.discovery.evidence import CROWD, FANS, KIND, LEAST_FANS, weigh
@@ -30,8 +31,7 @@ class Records:
     @classmethod
     def of(cls, data: Dataset, words: Tags | None) -> Self:
         counts, reviews = data.item_counts, data.histories
-        sums = np.bincount(reviews.items, reviews.ratings, len(counts))
-        return cls(counts, sums / np.maximum(counts, 1), words)
+        return cls(counts, groups.means(reviews.items, reviews.ratings, len(counts)), words)
 
 
 class Label(NamedTuple):

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Self
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from afield.data.dataset import Dataset
 from afield.data.history import Histories
 from afield.data.tags import Tags
-from afield.errors import AfieldError
+from afield.errors import registered
 from afield.runtime.kernels import kernel
 
 # Each form's class, in a module that is imported only when the form is used.
@@ -46,10 +45,7 @@ class Familiarity(ABC):
 
 
 def form_named(name: str) -> type[Familiarity]:
-    if name not in FORMS:
-        raise AfieldError(f"No familiarity is called {name!r}. Choose from: {', '.join(FORMS)}.")
-    module, _, form = FORMS[name].rpartition(".")
-    return getattr(import_module(f"afield.features.{module}"), form)
+    return registered("familiarity", name, "afield.features", FORMS)
 
 
 @dataclass(frozen=True, eq=False)

@@ -182,3 +182,18 @@ def _add_products(sums: np.ndarray, x: np.ndarray, row: int, weights: np.ndarray
     store(sums, 1, b)
     store(sums, 2, c)
     store(sums, 3, d)
+
+
+@kernel
+def softmax(scores: np.ndarray) -> np.ndarray:
+    """Of each row, in place."""
+    for row in range(len(scores)):
+        top, total = scores[row, 0], np.float32(0)
+        for at in range(scores.shape[1]):
+            top = max(top, scores[row, at])
+        for at in range(scores.shape[1]):
+            scores[row, at] = np.exp(scores[row, at] - top)
+            total += scores[row, at]
+        for at in range(scores.shape[1]):
+            scores[row, at] /= total
+    return scores

@@ -44,15 +44,6 @@ class TextVectors:
         whose = csr_array(cells, shape=(len(corpus.firsts) - 1, len(corpus)))
         return whose @ self.vectors / (whose.sum(axis=1) + np.float32(_SHRINKAGE))[:, None]
 
-    def without_own(self) -> np.ndarray:
-        """For each of `corpus.reviews`, its place's profile with that review left out.
-
-        The text of any other review was never read, so `of_places` already leaves it out.
-        """
-        places = self.corpus.places
-        size = np.diff(self.corpus.firsts).astype(np.float32)[places, None] + _SHRINKAGE
-        return (self.of_places()[places] * size - self.vectors) / (size - 1)
-
 
 # Training is slow, and comparing or tuning models asks for the same vectors again and again.
 _trained: WeakKeyDictionary[Corpus, dict[tuple[str, int, int], np.ndarray]] = WeakKeyDictionary()

@@ -29,10 +29,7 @@ class Tokens:
 
     def only(self, wanted: np.ndarray) -> "Tokens":
         """Without the words that are not marked in `wanted`."""
-        keep = wanted[self.codes]
-        recoded = (np.cumsum(wanted) - 1).astype(np.int32)
-        starts = runs.kept(self.starts, keep)
-        return Tokens(self.words.filter(wanted), starts, recoded[self.codes[keep]])
+        return Tokens(self.words.filter(wanted), *runs.only(self.starts, self.codes, wanted))
 
 
 def tokenise(texts: pl.Series) -> Tokens:

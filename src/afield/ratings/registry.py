@@ -1,9 +1,8 @@
 """Every star model by name. A model's module is imported only when it is used."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from afield.errors import AfieldError, closest
+from afield.errors import registered
 
 if TYPE_CHECKING:
     from afield.ratings.contract import Rule
@@ -29,8 +28,4 @@ MODELS = {
 
 
 def rule_named(name: str) -> "type[Rule]":
-    if name not in MODELS:
-        hint = closest(name, MODELS, limit=1)
-        raise AfieldError(f"No model is called {name!r}.{hint} Choose from: {', '.join(MODELS)}.")
-    module, _, rule = MODELS[name].rpartition(".")
-    return getattr(import_module(f"afield.ratings.{module}"), rule)
+    return registered("model", name, "afield.ratings", MODELS)

@@ -13,6 +13,12 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Every fast-math flag but those that assume NaN and infinity away: NaN means "unknown" here.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "fastmath": _FAST_MATH,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,  # Nothing calls a kernel from C, and the wrapper takes time to make.
+}
 
 
 def kernel(function: F) -> F:
@@ -20,7 +26,7 @@ def kernel(function: F) -> F:
 
     Numba's own `parallel=True` aborts the process when two threads call it, as a server does.
     """
-    compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    compiled = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # Nothing is writable, so each process compiles afresh.
         compiled.enable_caching()
     return cast(F, compiled)

@@ -13,7 +13,7 @@ from afield.discovery.novelty import Facts
 
 # "Lately" is the time in which this share of the reviews were written, and at most a year.
 _LATELY_SHARE = 0.2
-_YEAR = 365.0
+YEAR = 365.0
 
 
 class Gauge(NamedTuple):
@@ -28,8 +28,8 @@ class Gauge(NamedTuple):
     def of(cls, data: Dataset) -> "Gauge":
         days = data.histories.days
         dated = days[~np.isnan(days)]
-        span = data.present - np.quantile(dated, 1 - _LATELY_SHARE) if len(dated) else _YEAR
-        lately = float(np.clip(span, 1, _YEAR))
+        span = data.present - np.quantile(dated, 1 - _LATELY_SHARE) if len(dated) else YEAR
+        lately = float(np.clip(span, 1, YEAR))
         return cls(data.present + 1, lately, data.scale.middle, data.scale.width)
 
     def ages(self, days: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from afield.data import runs
+from afield.data.counting_sort import in_order
 from afield.data.history import Histories
 from afield.discovery.visits.area import Gauge
 from afield.discovery.visits.best import keep_best
@@ -30,7 +31,7 @@ def covisits(reviews: Histories, gauge: Gauge, places: int) -> Covisits:
     items, ages = reviews.items[order], gauge.ages(reviews.days[order])
     warmth = gauge.warmth(reviews.ratings[order])
     linking = np.flatnonzero((warmth >= 0) & (reviews.lengths > 1)[reviews.owners])
-    by_place = linking[np.argsort(items[linking], kind="stable")]
+    by_place = linking[in_order(items[linking])]
     starts = runs.starts_of(np.bincount(items[linking], minlength=places))
     table = Covisits(
         np.repeat(np.arange(places, dtype=np.int32), KEPT).reshape(places, KEPT),

@@ -5,7 +5,7 @@ import numpy as np
 from afield.discovery.visits import signals
 from afield.discovery.visits.lessons import Lessons
 from afield.discovery.visits.proposal import USUAL
-from afield.features.network import Network
+from afield.features.network import Network, softmax
 from afield.runtime import threads
 
 _NETWORKS = 2
@@ -27,9 +27,7 @@ def learn_scorer(lessons: Lessons, usual: np.ndarray, seed: int) -> Network:
     weights = visits ** np.float32(-0.25)
 
     def slope(given: np.ndarray, cases: np.ndarray) -> np.ndarray:
-        scores = given[..., 0] + offsets[cases]
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        expected = odds * (visits[cases] / odds.sum(axis=1, keepdims=True))
+        expected = softmax(given[..., 0] + offsets[cases]) * visits[cases]
         return (expected - lessons.visited[cases]) * weights[cases]
 
     steps = int(np.clip(_PASSES * len(visits) // _BATCH, *_STEPS))

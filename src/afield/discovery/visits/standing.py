@@ -4,12 +4,11 @@ import numpy as np
 
 from afield.data import runs
 from afield.data.history import Histories
-from afield.discovery.visits.area import Area, Gauge
+from afield.discovery.visits.area import YEAR, Area, Gauge
 
 # A person's history is compared with a place on the first few signals: those of their habits.
 HABITS = 5
 STARS, DRAW = 2, 5
-_YEAR = 365.0
 
 
 class Standing:
@@ -75,7 +74,7 @@ class Standing:
 
     def _in_season(self) -> np.ndarray:
         """Whether each review was written in the months of the year that are now coming."""
-        return (self._reviews.days - np.float32(self._gauge.now)) % _YEAR < _YEAR / 3
+        return (self._reviews.days - np.float32(self._gauge.now)) % YEAR < YEAR / 3
 
     def _journeys(self) -> np.ndarray:
         """The log of how far each review's place is from its author's others."""

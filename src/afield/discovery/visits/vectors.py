@@ -34,7 +34,8 @@ def place_vectors(
     by_person = (np.bincount(reviews.owners, linking, len(reviews)) + 2) ** -0.25
     by_place = ((np.bincount(reviews.items, linking, places) + 5) ** -0.4).astype(np.float32)
     matrix = table(linking * by_person[reviews.owners] * by_place[reviews.items])
-    # Subspace iteration, on the side of the places: there are far more people.
+    # Subspace iteration. Unlike a library's, it never factorises the side of the people, of whom
+    # there are far more.
     basis = np.random.default_rng(seed).standard_normal((places, WIDTH + _SPARE), np.float32)
     for _ in range(_PASSES):
         basis = _orthonormal(matrix.T @ (matrix @ basis))

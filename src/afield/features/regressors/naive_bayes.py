@@ -6,6 +6,8 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel, Field
 
+from afield.features.network import softmax
+
 _CASES_FOR_TRUST = 50_000
 
 
@@ -50,16 +52,11 @@ class Bayes:
         scores = np.tile(self.log_prior, (len(inputs), 1))
         for evidence, found in zip(self.evidence, _binned(inputs, self.edges), strict=True):
             scores += evidence[found]
-        return _chances(scores).astype(np.float32)
+        return softmax(scores).astype(np.float32)
 
 
 def _binned(inputs: np.ndarray, edges: np.ndarray) -> list[np.ndarray]:
     return [np.searchsorted(*pair) for pair in zip(edges, inputs.T, strict=True)]
-
-
-def _chances(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
 
 
 def _trusts(
@@ -75,7 +72,7 @@ def _trusts(
         evidence[feature] = np.log((table[found[feature][some]] - own) / (table.sum(axis=0) - own))
 
     def loss(trusts: np.ndarray) -> tuple[float, np.ndarray]:
-        chances = _chances(plain.log_prior + np.einsum("f,fcl->cl", trusts, evidence))
+        chances = softmax(plain.log_prior + np.einsum("f,fcl->cl", trusts, evidence))
         slope = np.einsum("fcl,cl->f", evidence, chances - own)
         return -np.log((chances * own).sum(axis=1) + 1e-30).mean(), slope / len(own)
 

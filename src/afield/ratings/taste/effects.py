@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from afield.data import runs
+from afield.data.counting_sort import in_order
 from afield.data.dataset import Dataset
 from afield.data.history import Histories
 from afield.ratings.taste import traits
@@ -72,7 +73,7 @@ def learn_effects(
     of_people = traits.of_people(history, without)
     place_guess = _guess(of_places.names, QUALITY, without)
     person_guess = _guess(of_people.names, GENEROSITY, without)
-    by_place = runs.starts_of(data.item_counts), traits.in_order(history.items)
+    by_place = runs.starts_of(data.item_counts), in_order(history.items)
     by_person = history.starts, np.arange(len(data), dtype=np.int32)
     places = Beliefs(of_places, *by_place, UNIT[GENEROSITY], place_guess)
     people = Beliefs(of_people, *by_person, UNIT[QUALITY], person_guess)

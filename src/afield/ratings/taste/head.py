@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from afield.features.network import Network, Slope
+from afield.features.network import Network, Slope, softmax
 from afield.ratings.taste.echoes import ECHOES
 from afield.ratings.taste.evidence import PREDICTION, SUMMED
 from afield.runtime.kernels import kernel
@@ -85,21 +85,6 @@ def _blend(evidence: np.ndarray, standard: np.ndarray) -> np.ndarray:
         + _BLEND_PENALTY * _USUAL_BLEND
     )
     return np.append(np.linalg.solve(gram, pull), 1)
-
-
-@kernel
-def softmax(scores: np.ndarray) -> np.ndarray:
-    """Of each row, in place."""
-    for row in range(len(scores)):
-        top, total = scores[row, 0], np.float32(0)
-        for at in range(scores.shape[1]):
-            top = max(top, scores[row, at])
-        for at in range(scores.shape[1]):
-            scores[row, at] = np.exp(scores[row, at] - top)
-            total += scores[row, at]
-        for at in range(scores.shape[1]):
-            scores[row, at] /= total
-    return scores
 
 
 @kernel

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from afield.data.counting_sort import in_order
 from afield.data.dataset import Dataset
 from afield.ratings.taste.effects import Effects
 from afield.ratings.taste.layout import BANDS, GENEROSITY, QUALITY, UNIT
-from afield.ratings.taste.traits import in_order
 
 # Ratings on any scale are counted in five grades, which on Yelp's are the stars.
 GRADES = 5
@@ -60,7 +60,7 @@ def tables_of(data: Dataset, effects: Effects, units: np.ndarray) -> Tables:
         units=units,
         grades=grades.astype(np.float32),
         edges=effects.edges,
-        today=np.array([data.last_day], np.float32),
+        today=np.array([data.present], np.float32),
         noise=effects.noise,
         activity=people.by_code("activity", BANDS) + UNIT[QUALITY],
         visits=people.by_code("visits", len(catalog)),
@@ -93,7 +93,7 @@ def _records(data: Dataset, effects: Effects, grades: np.ndarray) -> list[np.nda
 
     grade = np.searchsorted(grades, reviews.ratings, side="right")
     written = reviews.lengths.astype(np.float32).repeat(reviews.lengths)
-    recency = np.nan_to_num(np.exp((reviews.days - data.last_day) / _RECENT_DAYS))
+    recency = np.nan_to_num(np.exp(np.minimum(reviews.days - data.present, 0) / _RECENT_DAYS))
     lately = total(recency)
     return [
         np.log1p(counts),

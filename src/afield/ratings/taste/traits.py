@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from afield.data import runs
+from afield.data.counting_sort import in_order
 from afield.data.dataset import Dataset
 from afield.data.history import Histories
 from afield.data.tags import Tags
 from afield.ratings.taste.layout import band_of
-from afield.runtime.kernels import kernel
 
 # Families that the `without` setting leaves out under another's name.
 _PART_OF = {"chain size": "chain", "price": "attributes", "visitors": "visits"}
@@ -81,21 +81,6 @@ def of_people(reviews: Histories, without: Collection[str]) -> Traits:
     activity = np.arange(len(reviews)), band_of(reviews.lengths)
     families = {"activity": activity, "visits": (reviews.owners, reviews.items)}
     return Traits.of(len(reviews), families, without)
-
-
-def in_order(codes: np.ndarray) -> np.ndarray:
-    """A stable argsort of small whole numbers, in linear time."""
-    whole = codes.astype(np.int32, copy=False)
-    return _counted(whole, runs.starts_of(np.bincount(whole)))
-
-
-@kernel
-def _counted(codes: np.ndarray, free: np.ndarray) -> np.ndarray:
-    order = np.empty(len(codes), np.int32)
-    for at in range(len(codes)):
-        order[free[codes[at]]] = at
-        free[codes[at]] += 1
-    return order
 
 
 def _tagged(tags: Tags) -> Pairs:

@@ -11,6 +11,7 @@ import polars as pl
 
 from afield.data import model_file
 from afield.data.dataset import Dataset, check
+from afield.data.lookup import Lookup
 from afield.data.stored import from_tree, to_tree
 from afield.discovery import notes
 from afield.discovery.answer import COLUMNS, Answer
@@ -134,7 +135,7 @@ class Recommender:
             from afield.readers import read_users
 
             ids = read_users(users.to_frame("user_id") if isinstance(users, pl.Series) else users)
-            codes = self.data.users.codes(ids)
+            codes = Lookup(self.data.users).codes(ids)
         return self._stream(request, ids, codes, scheduler)
 
     def predict(self, pairs: Any, *, chances: bool = False) -> pl.DataFrame:

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 
 from afield.data import runs
 from afield.discovery.lists import Lists
-from afield.discovery.reasons import SEPARATOR, Label
+from afield.discovery.phrases import SEPARATOR, Label
 
 COLUMNS = pl.Schema(
     {

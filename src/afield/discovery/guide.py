@@ -18,8 +18,9 @@ from afield.discovery.lists import Brief, Lister, Lists
 from afield.discovery.names import Names
 from afield.discovery.novelty import Facts
 from afield.discovery.people import People
+from afield.discovery.phrases import Labels, Records
 from afield.discovery.reach import Reach
-from afield.discovery.reasons import Reasons, Records
+from afield.discovery.reasons import Reasons
 from afield.discovery.request import Request
 from afield.discovery.routes import Route, routes
 from afield.discovery.scoring import Scoring
@@ -66,7 +67,8 @@ class Guide:
         self.names = Names(data.catalog, knowledge.records.reviews)
         self.scoring = Scoring(stars, knowledge.visits, familiarity, knowledge.facts)
         self._pools = Pools(data.catalog, knowledge.reach, knowledge.visits, knowledge.facts)
-        self._reasons = Reasons(data, knowledge.records, knowledge.visits, knowledge.facts)
+        self._labels = Labels(data.catalog, knowledge.records)
+        self._reasons = Reasons(self._labels, data.scale, knowledge.visits, knowledge.facts)
 
     def answer(self, request: Request) -> Answer:
         people = People.asking(request.members, self._data, self.names)
@@ -155,6 +157,6 @@ class Guide:
     ) -> Answer:
         entries = lists.entries
         familiarity = self.scoring.familiarity.of(people.histories, entries.starts, entries.places)
-        labels = list(map(self._reasons.label, entries.places.tolist()))
-        reasons = self._reasons.of(people, lists, request.near is not None)
+        labels = list(map(self._labels.of, entries.places.tolist()))
+        reasons = self._reasons.of(people, lists, labels, request.near is not None)
         return Answer.of(users, known, lists, familiarity, labels, reasons, said)

@@ -10,7 +10,7 @@ import numpy as np
 
 from afield.data import runs
 from afield.data.catalog import Catalog
-from afield.runtime.kernels import kernel
+from afield.runtime.kernels import inlined, kernel
 
 TRIED = 1
 WHOLE_CHAIN = 2  # the person rated the chain by name, so every branch counts as visited
@@ -49,7 +49,7 @@ class Facts(NamedTuple):
         return self._replace(starts=starts, traits=self.traits[rows])
 
 
-@kernel
+@inlined
 def traits_of(place: int, facts: Facts) -> np.ndarray:
     return facts.traits[facts.starts[place] : facts.starts[place + 1]]
 
@@ -59,7 +59,7 @@ def marks_for(facts: Facts) -> np.ndarray:
     return np.zeros(facts.trait_count, np.uint8)
 
 
-@kernel
+@inlined
 def mark(place: int, chainwide: bool, marks: np.ndarray, facts: Facts) -> None:
     for trait in traits_of(place, facts):
         marks[trait] |= WHOLE_CHAIN if chainwide and trait >= facts.kind_count else TRIED
@@ -72,7 +72,7 @@ def unmark(places: np.ndarray, marks: np.ndarray, facts: Facts) -> None:
             marks[trait] = 0
 
 
-@kernel
+@inlined
 def marks_on(place: int, marks: np.ndarray, facts: Facts) -> int:
     """TRIED and WHOLE_CHAIN as bits. A place with no kind counts as TRIED: it cannot be new."""
     first, stop = facts.starts[place], facts.starts[place + 1]
@@ -82,7 +82,7 @@ def marks_on(place: int, marks: np.ndarray, facts: Facts) -> int:
     return found
 
 
-@kernel
+@inlined
 def sketch(place: int, facts: Facts) -> int:
     """A place's traits hashed to 32 bits. If it shares no bit with a history's, it is new.
 
@@ -103,6 +103,6 @@ def sketches(places: np.ndarray, facts: Facts) -> np.ndarray:
     return found
 
 
-@kernel
+@inlined
 def is_new(place: int, marks: np.ndarray, facts: Facts) -> bool:
     return marks_on(place, marks, facts) == 0

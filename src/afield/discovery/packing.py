@@ -59,6 +59,7 @@ _FORCED, _TRIED, _RELAXED = 0, 1, 2  # columns of the scratch; _RELAXED + 1 is f
 def search(problem: Problem, caps: Caps, scratch: np.ndarray, chosen: np.ndarray) -> int:
     """Write the best choice to `chosen` and return its length, or GAVE_UP."""
     places, values, familiar = problem.places, problem.values, problem.familiar
+    starts, codes, limits = caps
     main, twin = _most_crowded(problem, caps, scratch), _twins(problem, caps)
     state = np.zeros(len(places), np.int8)
     path = np.empty(len(places), np.int64)
@@ -72,12 +73,14 @@ def search(problem: Problem, caps: Caps, scratch: np.ndarray, chosen: np.ndarray
             if count == problem.most:
                 break
             steps += 1
-            uses = caps.codes[caps.starts[places[at]] : caps.starts[places[at] + 1]]
             if state[at] == _FREE:
-                fits = free > 0 and not (familiar[at] and known >= problem.room)
-                for cap in uses:
+                if free == 0 or (familiar[at] and known >= problem.room):
+                    continue
+                uses, fits = range(starts[places[at]], starts[places[at] + 1]), True
+                for use in uses:
+                    cap = codes[use]
                     relaxed = scratch[cap, _RELAXED + familiar[at]] if cap == main[at] else 0
-                    fits &= scratch[cap, _FORCED] + relaxed < caps.limits[cap]
+                    fits &= scratch[cap, _FORCED] + relaxed < limits[cap]
                 for step in range(depth if fits else 0):
                     out = path[step]
                     fits &= state[out] != _OUT or twin[out] != twin[at] or out > at
@@ -85,17 +88,19 @@ def search(problem: Problem, caps: Caps, scratch: np.ndarray, chosen: np.ndarray
                     continue
                 free -= 1
                 known += familiar[at]
-                for cap in uses:
+                for use in uses:
+                    cap = codes[use]
                     scratch[cap, _TRIED] += 1
                     scratch[cap, _RELAXED + familiar[at]] += cap == main[at]
                     taken = scratch[cap, _FORCED] + scratch[cap, _TRIED]
-                    conflict = at if conflict < 0 and taken > caps.limits[cap] else conflict
+                    conflict = at if conflict < 0 and taken > limits[cap] else conflict
             if state[at] != _OUT:
                 trial[count] = at
                 count += 1
                 total += values[at]
         for at in trial[:count]:
-            for cap in caps.codes[caps.starts[places[at]] : caps.starts[places[at] + 1]]:
+            for use in range(starts[places[at]], starts[places[at] + 1]):
+                cap = codes[use]
                 scratch[cap, _TRIED] = scratch[cap, _RELAXED] = scratch[cap, _RELAXED + 1] = 0
 
         if count >= problem.least and total > best + 1e-13 * abs(total) and steps < _BUDGET:
@@ -113,7 +118,8 @@ def search(problem: Problem, caps: Caps, scratch: np.ndarray, chosen: np.ndarray
             change = 1 if state[at] == _OUT else -1
             forced += change
             forced_familiar += change * familiar[at]
-            for cap in caps.codes[caps.starts[places[at]] : caps.starts[places[at] + 1]]:
+            for use in range(starts[places[at]], starts[places[at] + 1]):
+                cap = codes[use]
                 scratch[cap, _FORCED] += change
             state[at] = _IN if change > 0 else _FREE
             if change > 0:
@@ -142,7 +148,8 @@ def _most_crowded(problem: Problem, caps: Caps, scratch: np.ndarray) -> np.ndarr
     for phase in range(3):
         for at, place in enumerate(problem.places):
             most = -1.0
-            for cap in caps.codes[caps.starts[place] : caps.starts[place + 1]]:
+            for use in range(caps.starts[place], caps.starts[place + 1]):
+                cap = caps.codes[use]
                 if phase == 0:
                     scratch[cap, _TRIED] += 1
                 elif phase == 2:

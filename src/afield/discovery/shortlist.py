@@ -112,28 +112,30 @@ def _shelve(
     marks: np.ndarray,
     facts: Facts,
 ) -> tuple[np.float32, int]:
-    """Keep the heaviest places. Returns the total weight, and how many places are eligible."""
+    """Keep the heaviest places. Returns the total weight, and how many places are eligible.
+
+    With one sort, a familiar place must outweigh a kept new one, which could always replace it.
+    """
     sorts, edges, sketches, places = shelves.sorts, shelves.starts, pool.sketches, pool.places
     best[:] = 0
-    total, eligible = np.float32(0), 0
-    least = least_new = np.float32(0)
+    total, eligible, bar = np.float32(0), 0, np.float32(0)
     for block in range(0, len(weights), _BLOCK):
-        some = range(np.uint64(block), np.uint64(min(block + _BLOCK, len(weights))))
+        stop = min(block + _BLOCK, len(weights))
         hopeful = standing = np.int32(0)
-        for at in some:
+        for at in range(np.uint64(block), np.uint64(stop)):  # Unsigned, so that it is vectorised.
             total += weights[at]
             standing = np.int32(standing + (weights[at] > 0))
-            bar = least if np.uint32(sketches[at] & tried) else least_new
             hopeful = np.int32(hopeful + (weights[at] > bar))
         eligible += int(standing)
-        for at in range(block, min(block + _BLOCK, len(weights)) if hopeful else 0):
-            if weights[at] > (least if sketches[at] & tried else least_new):
+        for at in range(block, stop if hopeful else 0):
+            if weights[at] > bar:
                 found = novelty.marks_on(places[at], marks, facts) if sketches[at] & tried else 0
                 shelf = (2 * sorts[at] if len(sorts) else 0) + (found > 0)
                 if found & WHOLE_CHAIN:
                     eligible -= 1
                 elif weights[at] > best[edges[shelf]]:
                     keep_best(best, kept, edges[shelf], edges[shelf + 1], weights[at], places[at])
-        if not len(sorts):
-            least_new, least = best[0], min(best[0], best[edges[1]])
+                    bar = bar if len(sorts) else best[0]
+    for slot in range(len(best)):
+        best[slot] = best[slot] if best[slot] >= bar else 0
     return total, eligible

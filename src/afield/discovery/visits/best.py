@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from afield.runtime.kernels import kernel
+from afield.runtime.kernels import inlined
 
 
-@kernel
+@inlined
 def keep_best(
     values: np.ndarray, labels: np.ndarray, first: int, stop: int, value: float, label: int
 ) -> None:

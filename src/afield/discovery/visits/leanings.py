@@ -9,7 +9,7 @@ from afield.discovery.visits.area import Gauge
 from afield.discovery.visits.nearness import NOWHERE, SCALES_KM, closeness
 from afield.discovery.visits.outlook import Outlook
 from afield.discovery.visits.standing import HABITS
-from afield.runtime.kernels import kernel
+from afield.runtime.kernels import inlined, kernel
 
 TRAITS = HABITS + 5
 _MOST_TRIED_AS_HOME = 48
@@ -62,7 +62,7 @@ class Leanings(NamedTuple):
         return leanings
 
 
-@kernel
+@inlined
 def squared_km(a: np.ndarray, i: int, b: np.ndarray, j: int) -> np.float32:
     dx, dy, dz = a[i, 0] - b[j, 0], a[i, 1] - b[j, 1], a[i, 2] - b[j, 2]
     return dx * dx + dy * dy + dz * dz

@@ -34,7 +34,8 @@ def beside_the_demo(demo_folder, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", [x for x in PAGES if examples(x, "python")], ids=lambda x: x.name)
 def test_python_examples_run(page, beside_the_demo):
-    names = {"afield": afield, "pl": pl, "data": afield.read("yelp")}
+    data = afield.read("yelp")
+    names = {"afield": afield, "pl": pl, "data": data, "pairs": data.table().head(5)}
     for example in examples(page, "python"):
         exec(compile(example, page.name, "exec"), names)
 

@@ -8,6 +8,7 @@ of 20,000 reviews and one place of 100,000. `--write` puts the tables between a 
 
 import http.client
 import json
+import logging
 import os
 import re
 import sys
@@ -109,7 +110,7 @@ def measure(folder, scratch):
     path, data = scratch / "model", afield.read(folder)
     model, table = afield.Recommender(), data.table()
     pairs, fresh = (
-        table.sample(min(len(data), 10_000), seed=0),
+        table.sample(5_000, seed=0),
         table.tail(100).with_columns(user_id=pl.lit("new")),
     )
     users = data.users.series.sample(min(len(data.users), 10_000), seed=0)
@@ -152,7 +153,7 @@ def measure(folder, scratch):
         body = {"pairs": pairs.select("user_id", "item_id").rows()}
         command = ["predict", path, scratch / "pairs.csv", *out]
         yield row(
-            "predict, 10,000 pairs",
+            "predict, 5,000 pairs",
             lambda: model.predict(pairs),
             command,
             lambda: ask("/predict", body),
@@ -181,6 +182,7 @@ def main():
     parser = timing.parser(__doc__, folders=False)
     parser.add_argument("--write", type=Path, metavar="PAGE")
     page = parser.parse_args().write
+    logging.getLogger("afield").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         cold, warm = first_run(scratch)

@@ -62,6 +62,31 @@ class Leanings(NamedTuple):
         return leanings
 
 
+@kernel
+def anchor(anchors: np.ndarray, leanings: Leanings, person: int, outlook: Outlook) -> int:
+    """Fill columns with a point and its weight at each scale, and return how many.
+
+    A history with more places than columns is stood for by some at even steps through its presence.
+    """
+    if leanings.pinned:
+        for k in range(3):
+            anchors[k, 0] = leanings.origin[person, k]
+            anchors[3 + k, 0] = 1 / leanings.pinned_crowd[k]
+        return 1
+    first, stop, most = leanings.starts[person], leanings.starts[person + 1], anchors.shape[1]
+    step, owed, count = 0.0 if stop - first <= most else 1 / most, 0.0, 0
+    for at in range(first, stop):
+        owed += leanings.presence[at]
+        if leanings.presence[at] > 0 and owed > step / 2 and count < most:
+            place, share = leanings.items[at], max(step, owed)
+            for k in range(3):
+                anchors[k, count] = outlook.points[place, k]
+                anchors[3 + k, count] = share / outlook.crowds[place, k]
+            owed -= share
+            count += 1
+    return count
+
+
 @inlined
 def squared_km(a: np.ndarray, i: int, b: np.ndarray, j: int) -> np.float32:
     dx, dy, dz = a[i, 0] - b[j, 0], a[i, 1] - b[j, 1], a[i, 2] - b[j, 2]

@@ -19,6 +19,7 @@ from afield.runtime.workers import Workers
 _MOST_ROUNDS = 6
 _REVIEWS_SURVEYED = 3_000_000  # over all rounds; large data needs only one
 _MOST_EXAMPLES = 30_000
+_MOST_SCANNED = 1e9  # places, over all examples, which each scan their region
 # With fewer people coming back than this, random hold-outs are learned from as well.
 _ENOUGH_RETURNING = 2_000
 
@@ -38,7 +39,8 @@ class VisitModel:
         rounds = _rounds(data, gauge)
         tasks = []
         for area in parts:
-            people = round(_MOST_EXAMPLES * len(area.reviews.items) / len(data) / len(rounds))
+            most = min(_MOST_EXAMPLES, _MOST_SCANNED / len(area.places))
+            people = round(most * len(area.reviews.items) / len(data) / len(rounds))
             hidings = [
                 Hiding(day, gauge.lately / 2, people, seed + at) for at, day in enumerate(rounds)
             ]

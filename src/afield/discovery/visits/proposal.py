@@ -11,7 +11,7 @@ import numpy as np
 
 from afield.discovery.novelty import Facts, sketches
 from afield.discovery.visits import signals
-from afield.discovery.visits.leanings import Leanings
+from afield.discovery.visits.leanings import Leanings, anchor
 from afield.discovery.visits.nearness import SCALES_KM, closeness
 from afield.discovery.visits.outlook import Outlook
 from afield.discovery.visits.standing import DRAW, STARS
@@ -89,23 +89,12 @@ def propose(
     """Set `room[0]` to one person's rough chances, up to a factor. They are all above zero."""
     weights, likeness, together = room[0], room[1], room[2]
     first, stop = leanings.starts[person], leanings.starts[person + 1]
-    weights[:] = signals.FAR_AWAY
-    if leanings.pinned:
-        weights[:] = signals.FAR_AWAY / 10
-        _add_nearness(
-            weights, pool.points, leanings.origin[person], 1 / leanings.pinned_crowd[_SCALE]
-        )
-        weights *= weights
-    # A long history is stood for by places at even steps through its presence.
-    step, owed = 0.0 if stop - first <= _MOST_ANCHORS else 1 / _MOST_ANCHORS, 0.0
-    for at in range(first, first if leanings.pinned else stop):
-        owed += leanings.presence[at]
-        if leanings.presence[at] > 0 and owed > step / 2:
-            place, share = leanings.items[at], max(step, owed)
-            _add_nearness(
-                weights, pool.points, outlook.points[place], share / outlook.crowds[place, _SCALE]
-            )
-            owed -= share
+    weights[:] = signals.FAR_AWAY / 10 if leanings.pinned else signals.FAR_AWAY
+    anchors = np.empty((6, _MOST_ANCHORS), np.float32)
+    for at in range(anchor(anchors, leanings, person, outlook)):
+        _add_nearness(weights, pool.points, anchors[:, at])
+    for at in range(len(weights) if leanings.pinned else 0):
+        weights[at] *= weights[at]
 
     # (1 + x / 8)^8 stands in for exp(x).
     likeness[:] = 1
@@ -134,9 +123,9 @@ def propose(
 
 
 @kernel
-def _add_nearness(weights: np.ndarray, points: np.ndarray, point: np.ndarray, share: float) -> None:
+def _add_nearness(weights: np.ndarray, points: np.ndarray, point: np.ndarray) -> None:
     xs, ys, zs = points[0], points[1], points[2]
-    x, y, z, weight = point[0], point[1], point[2], np.float32(share)
+    x, y, z, weight = point[0], point[1], point[2], point[3 + _SCALE]
     for at in range(len(weights)):
         dx, dy, dz = xs[at] - x, ys[at] - y, zs[at] - z
         weights[at] += weight * closeness(dx * dx + dy * dy + dz * dz, SCALES_KM[_SCALE])

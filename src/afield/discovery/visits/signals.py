@@ -3,7 +3,7 @@
 import numpy as np
 
 from afield.discovery.novelty import Facts
-from afield.discovery.visits.leanings import TRAITS, Leanings, squared_km
+from afield.discovery.visits.leanings import TRAITS, Leanings, anchor, squared_km
 from afield.discovery.visits.nearness import NOWHERE, SCALES_KM, closeness
 from afield.discovery.visits.outlook import Outlook
 from afield.discovery.visits.standing import HABITS
@@ -21,6 +21,7 @@ TOGETHER, BEST_KIND, MEAN_KIND, CHAIN, KIND_COUNT = range(10, 15)
 GAPS, PERSON, OWN = 15, 15 + HABITS, 15 + HABITS + TRAITS
 
 FAR_AWAY = 0.03  # the nearness of a place that is near nothing of theirs
+_MOST_ANCHORS = 256
 _FIRST_BAND = (1.0,) * BANDS[1]
 
 
@@ -49,20 +50,10 @@ def lift(together: float, draw: float) -> np.float32:
 def _nearness(
     rows: np.ndarray, leanings: Leanings, starts: np.ndarray, places: np.ndarray, outlook: Outlook
 ) -> None:
-    points, crowds, origin = outlook.points, outlook.crowds, leanings.origin
-    anchors = np.empty((6, len(leanings.items) + 1), np.float32)  # a point, and a weight by scale
+    points, origin = outlook.points, leanings.origin
+    anchors = np.empty((6, _MOST_ANCHORS), np.float32)
     for person in range(len(starts) - 1):
-        count = 0
-        for at in range(leanings.starts[person], leanings.starts[person + 1]):
-            if leanings.presence[at] > 0 and not leanings.pinned:
-                for k in range(3):
-                    anchors[k, count] = points[leanings.items[at], k]
-                    anchors[3 + k, count] = leanings.presence[at] / crowds[leanings.items[at], k]
-                count += 1
-        if leanings.pinned:
-            for k in range(3):
-                anchors[k, 0], anchors[3 + k, 0] = origin[person, k], 1 / leanings.pinned_crowd[k]
-            count = 1
+        count = anchor(anchors, leanings, person, outlook)
         for row in range(starts[person], starts[person + 1]):
             x, y, z = points[places[row], 0], points[places[row], 1], points[places[row], 2]
             # Where either has no location, the place is neither near nor far.

@@ -4,7 +4,7 @@
 
 With no cut, a random fifth of the reviews is hidden. ALS gets the best of its settings for each
 measure, chosen on the hidden reviews themselves, and afield's filter to new kinds. Nobody keeps a
-cap on kinds. `--by-region` adds what fitting each region by itself does.
+cap on kinds.
 """
 
 import tempfile
@@ -71,12 +71,9 @@ def compare(data, split, options):
     future = hindsight.future_of(past, data.where(split.test).table(), options.category)
     model = afield.Recommender().fit(past)
     fields = {"category": options.category, "max_per_category": LENGTH, "n": LENGTH}
-    entrants = {"afield": (model, "visits"), "popularity": (model, "popular")}
-    if options.by_region:
-        entrants["afield, by region"] = afield.Recommender().fit(past, by_region=True), "visits"
-    for name, (entrant, ranking) in entrants.items():
+    for name, ranking in ("afield", "visits"), ("popularity", "popular"):
         lists = (
-            pl.concat(entrant.recommend_each(future.users, adventure=a, ranking=ranking, **fields))
+            pl.concat(model.recommend_each(future.users, adventure=a, ranking=ranking, **fields))
             for a in (0, 1)
         )
         yield {"Ranker": name, **figures(future, *lists)}
@@ -92,7 +89,6 @@ def main():
     parser = timing.parser(__doc__, peers=True)
     parser.add_argument("--cut", action="append", default=[])
     parser.add_argument("--category", action="append", default=[])
-    parser.add_argument("--by-region", action="store_true")
     options = parser.parse_args()
     for folder in options.folders:
         data = afield.read(folder)

@@ -25,8 +25,11 @@ def test_filters_hold_in_each_town(shared_data, number):
     raw = {place["business_id"]: place for place in map(json.loads, lines)}
     model = afield.Recommender("baseline").fit(afield.read(folder))
 
-    def listed(**fields):
-        return [raw[item] for item in model.recommend(n=50, **fields)["item_id"]]
+    # A town is every listing with its name, and those may lie in several states.
+    busiest = model.data.catalog.coordinates[model.data.item_counts.argmax()]
+
+    def listed(near=tuple(busiest), **fields):
+        return [raw[item] for item in model.recommend(n=50, near=near, **fields)["item_id"]]
 
     for place in listed(open_at="Fri 19:00"):
         opens, closes = (float(x.replace(":", ".")) for x in place["hours"]["Friday"].split("-"))

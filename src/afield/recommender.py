@@ -134,7 +134,7 @@ class Recommender:
         else:
             from afield.readers import read_users
 
-            ids = read_users(users.to_frame("user_id") if isinstance(users, pl.Series) else users)
+            ids = read_users(users)
             codes = Lookup(self.data.users).codes(ids)
         return self._stream(request, ids, codes, scheduler)
 

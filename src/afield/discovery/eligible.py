@@ -16,7 +16,7 @@ from afield.discovery.novelty import Facts
 from afield.discovery.reach import Reach
 from afield.discovery.visits.leanings import Leanings
 from afield.discovery.visits.model import VisitModel
-from afield.discovery.visits.proposal import Pool
+from afield.discovery.visits.proposal import Pool, leave_out
 from afield.runtime.kernels import kernel
 
 _PLAIN_POOLS = 512
@@ -82,10 +82,5 @@ def strike(
         for at in range(len(weights)):
             dx, dy, dz = xs[at] - x, ys[at] - y, zs[at] - z
             weights[at] = weights[at] if dx * dx + dy * dy + dz * dz <= furthest else 0
-    for places in (
-        leanings.items[leanings.starts[person] : leanings.starts[person + 1]],
-        limits.barred,
-    ):
-        for place in places:
-            if pool.position[place] >= 0:
-                weights[pool.position[place]] = 0
+    leave_out(weights, pool, leanings.items[leanings.starts[person] : leanings.starts[person + 1]])
+    leave_out(weights, pool, limits.barred)

@@ -73,11 +73,7 @@ class Guide:
     def answer(self, request: Request) -> Answer:
         people = People.asking(request.members, self._data, self.names)
         reach = self.knowledge.reach
-        if (
-            reach.several
-            and not (request.near or request.city)
-            and reach.main_regions(people)[0] < 0
-        ):
+        if self._without_a_region(people, request)[0]:
             raise AfieldError(
                 f"These places lie in {len(reach.sizes)} regions, and the history does not say "
                 "which is yours. Give a point (--near LAT,LON) or a city (--city)."
@@ -99,7 +95,7 @@ class Guide:
 
         None stands for a request that is due a note or a refusal, which only `answer` gives.
         """
-        request, reach = requests[0], self.knowledge.reach
+        request = requests[0]
         if request.open_at:
             return [None] * len(requests)
         try:
@@ -107,10 +103,8 @@ class Guide:
             _, lists = self._lists(people, request)
         except AfieldError:
             return [None] * len(requests)
-        plain = np.ones(len(people), bool)
+        plain = ~self._without_a_region(people, request)
         plain[list(lists.shortfalls)] = False
-        if reach.several and not (request.near or request.city):
-            plain &= reach.main_regions(people) >= 0
         if request.within_km:
             plain &= ~np.isnan(lists.origin[:, 0])
         users = [each.user for each in requests]
@@ -133,6 +127,13 @@ class Guide:
         if request.dial == "auto":
             return self.knowledge.appetite.of(people.histories, self.knowledge.facts)
         return np.full(len(people), request.dial, np.float64)
+
+    def _without_a_region(self, people: People, request: Request) -> np.ndarray:
+        """Marks those who could be in any of several regions, for all that the request says."""
+        reach = self.knowledge.reach
+        if request.near or request.city or not reach.several:
+            return np.zeros(len(people), bool)
+        return reach.main_regions(people) < 0
 
     def _lists(self, people: People, request: Request) -> tuple[list[Route], Lists]:
         reach, nothing = self.knowledge.reach, np.empty(0, np.int32)

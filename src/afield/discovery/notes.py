@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from afield.discovery.eligible import Eligible
-from afield.discovery.filters import UNKNOWN_HOURS
+from afield.discovery.filters import UNKNOWN_HOURS, Filters
 from afield.discovery.lists import Lists, Shortfall
 from afield.discovery.request import Request
 from afield.discovery.visits.nearness import NOWHERE
@@ -52,10 +52,7 @@ def for_many(request: Request, lists: Lists) -> Counter[str]:
 
 
 def is_filtered(request: Request) -> bool:
-    names = (
-        "category exclude_category exclude city within_km open_at max_price attribute min_chance"
-    )
-    return any(getattr(request, name) for name in names.split())
+    return any((*Filters.of(request), request.exclude, request.within_km, request.min_chance))
 
 
 def _removed(

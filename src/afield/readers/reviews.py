@@ -86,6 +86,8 @@ def read_pairs(
 
 def read_users(source: Any, *, columns: Mapping[str, str] | None = None) -> pl.Series:
     """The ids in a file or a list, in order."""
+    if isinstance(source, pl.Series):  # As a table it is not walked value by value.
+        source = source.to_frame("user_id")
     purpose, found = roles.USERS.naming(roles.named_roles(columns)), Findings()
     cells, named = _cells(only_table(source, purpose), purpose, found)
     users = _with_ids(cells, named, ["user"], found)["user"]

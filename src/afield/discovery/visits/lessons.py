@@ -11,7 +11,7 @@ from afield.discovery.visits import signals
 from afield.discovery.visits.area import Area, Gauge
 from afield.discovery.visits.leanings import Leanings
 from afield.discovery.visits.outlook import Outlook, survey
-from afield.discovery.visits.proposal import Pool, propose, room_for, usual_weights
+from afield.discovery.visits.proposal import Pool, leave_out, propose, room_for, usual_weights
 from afield.runtime.kernels import kernel
 
 _MEMBERS = 48
@@ -116,9 +116,9 @@ def _sampled(
     for person in range(len(offsets)):
         propose(room, pool, outlook, leanings, person)
         member = 0
-        for place in leanings.items[leanings.starts[person] : leanings.starts[person + 1]]:
-            if pool.position[place] >= 0:
-                weights[pool.position[place]] = 0
+        leave_out(
+            weights, pool, leanings.items[leanings.starts[person] : leanings.starts[person + 1]]
+        )
         for place in visits[visit_starts[person] : visit_starts[person + 1]]:
             if pool.position[place] >= 0:
                 weights[pool.position[place]] = 0

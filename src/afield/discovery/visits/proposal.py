@@ -123,6 +123,14 @@ def propose(
 
 
 @kernel
+def leave_out(weights: np.ndarray, pool: Pool, places: np.ndarray) -> None:
+    """Zero the weights of those of the places that are in the pool."""
+    for place in places:
+        if pool.position[place] >= 0:
+            weights[pool.position[place]] = 0
+
+
+@kernel
 def _add_nearness(weights: np.ndarray, points: np.ndarray, point: np.ndarray) -> None:
     xs, ys, zs = points[0], points[1], points[2]
     x, y, z, weight = point[0], point[1], point[2], point[3 + _SCALE]
